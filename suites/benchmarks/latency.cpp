@@ -66,7 +66,7 @@ class PointerChase : public Workload {
     steps_ += kSteps;
   }
 
-  NearDevice near_{pci_folder()};
+  NearDevice near_;
   std::size_t bytes_;
   Region memory_;
   DeviceBuffer cursor_{sizeof(std::uint64_t)};

@@ -22,6 +22,8 @@ class Migration : public Workload {
     prefetch(CU_MEM_LOCATION_TYPE_DEVICE);
     fill_on_device(managed_.get(), bytes_, pattern, stream_.get());
     sample();
+    // What the warm-up read must not stand in for the reads that are timed.
+    fill_on_device(copy_.get(), bytes_, pattern.from(1), stream_.get());
     return Batch{1, bytes_};
   }
 
@@ -61,7 +63,7 @@ class Migration : public Workload {
     REQUIRE_CUDA(cudaStreamSynchronize(stream_.get()));
   }
 
-  NearDevice near_{pci_folder()};
+  NearDevice near_;
   Move move_;
   std::size_t bytes_{fitting_size()};
   ManagedBuffer managed_{bytes_};

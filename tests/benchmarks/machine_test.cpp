@@ -94,28 +94,19 @@ std::vector<std::size_t> allowed_cores() {
   return members(set);
 }
 
-TEST_F(Sysfs, TheThreadStaysNearTheDeviceAndIsThenSetFree) {
+TEST(NearDevice, TheThreadStaysNearTheDeviceAndIsThenSetFree) {
   const std::vector<std::size_t> before = allowed_cores();
-  shell("echo " + std::to_string(before.back()) + ",5000 >gpu/local_cpulist");
   {
-    const NearDevice near(folder() / "gpu");
+    const NearDevice near({static_cast<std::int64_t>(before.back()), 5000});
     EXPECT_THAT(allowed_cores(), testing::ElementsAre(before.back()));
   }
   EXPECT_EQ(allowed_cores(), before);
 }
 
-TEST_F(Sysfs, CoresThatAreOutOfReachChangeNothing) {
+TEST(NearDevice, CoresThatAreOutOfReachChangeNothing) {
   const std::vector<std::size_t> before = allowed_cores();
-  shell("echo 5000-5007 >gpu/local_cpulist");
-  const NearDevice near(folder() / "gpu");
+  const NearDevice near({5000, 5001});
   EXPECT_EQ(allowed_cores(), before);
-}
-
-TEST(CpuList, HasSingleCoresAndRanges) {
-  EXPECT_THAT(members(parse_cpu_list("0-2,7,64-65").value_or(cpu_set_t{})), testing::ElementsAre(0, 1, 2, 7, 64, 65));
-  for (const char* const wrong : {"", "a", "1-", "3-1", "1,", "1 2", "-1"}) {
-    EXPECT_FALSE(parse_cpu_list(wrong)) << wrong;
-  }
 }
 
 }  // namespace

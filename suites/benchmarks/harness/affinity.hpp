@@ -2,20 +2,20 @@
 
 #include <sched.h>
 
-#include <filesystem>
+#include <cstdint>
 #include <optional>
-#include <string_view>
+#include <vector>
+
+#include "memqual/fixtures/numa.hpp"
 
 namespace memqual::benchmarks {
 
-/// Reads the kernel's list format, "0-15,32-47". Empty for anything else.
-std::optional<cpu_set_t> parse_cpu_list(std::string_view list);
-
-/// While it lives, keeps this thread on the cores next to a PCI device, and so puts the pages that it touches or pins
-/// on that NUMA node. It does nothing where sysfs names no such core that the thread may use.
+/// While it lives, keeps this thread on the GPU's NUMA node, and so puts the pages that it touches or pins there.
+/// The runner does that for its workers, but a benchmark may be run without it.
 class NearDevice {
  public:
-  explicit NearDevice(const std::filesystem::path& pci_folder);
+  /// Does nothing if the thread may use none of `cores`.
+  explicit NearDevice(const std::vector<std::int64_t>& cores = cores_near_device(0));
   NearDevice(const NearDevice&) = delete;
   NearDevice& operator=(const NearDevice&) = delete;
   ~NearDevice();

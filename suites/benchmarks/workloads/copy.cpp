@@ -37,10 +37,14 @@ std::size_t fitted(Route route, std::size_t wanted, std::size_t lanes = 1) {
 Lane::Lane(Route route, std::size_t capacity)
     : mover_(route.mover), capacity_(capacity), from_(route.from, capacity), to_(route.to, capacity) {}
 
-void Lane::restart(std::size_t size, std::size_t window, Pattern pattern) {
+void Lane::restart(std::size_t size, std::size_t window, Pattern pattern, cudaStream_t stream) {
   pattern_ = pattern;
   size_ = size;
   window_ = round_down(window, size);
+  copied_ = 0;
+  // The warm-up comes before the new data, so that it cannot stand in for the copies that are timed.
+  queue(1, stream);
+  REQUIRE_CUDA(cudaStreamSynchronize(stream));
   copied_ = 0;
   from_.fill(window_, pattern);
 }
@@ -68,9 +72,7 @@ std::optional<Batch> Throughput::prepare(std::size_t size, Pattern pattern) {
   const std::size_t full_rate = std::min(full_rate_size(route_), lane_.capacity());
   size = size == 0 ? full_rate : size;
   copies_ = std::clamp<std::size_t>(2 * full_rate / size, 1, kMostCopies);
-  lane_.restart(size, std::max(size, full_rate), pattern);
-  lane_.queue(1, timer_.stream());
-  REQUIRE_CUDA(cudaDeviceSynchronize());
+  lane_.restart(size, std::max(size, full_rate), pattern, timer_.stream());
   return Batch{copies_, size};
 }
 
@@ -95,11 +97,8 @@ Bidirectional::Bidirectional(Route route)
 
 std::optional<Batch> Bidirectional::prepare(std::size_t /*unused*/, Pattern pattern) {
   const std::size_t size = timed_.capacity();
-  timed_.restart(size, size, pattern);
-  opposite_.restart(size, size, pattern.from(size));
-  timed_.queue(1, timer_.stream());
-  opposite_.queue(1, opposite_stream_.get());
-  REQUIRE_CUDA(cudaDeviceSynchronize());
+  timed_.restart(size, size, pattern, timer_.stream());
+  opposite_.restart(size, size, pattern.from(size), opposite_stream_.get());
   return Batch{kBidirectionalCopies, size};
 }
 
@@ -120,7 +119,7 @@ Mismatch Bidirectional::verify() {
 RoundTrip::RoundTrip(Route route) : lane_(route, 1_MiB) {}
 
 std::optional<Batch> RoundTrip::prepare(std::size_t size, Pattern pattern) {
-  lane_.restart(size, lane_.capacity(), pattern);
+  lane_.restart(size, lane_.capacity(), pattern, stream_.get());
   sample();
   return Batch{kRoundTrips, size};
 }

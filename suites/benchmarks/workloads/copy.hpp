@@ -28,8 +28,9 @@ class Lane {
   Lane(Route route, std::size_t capacity);
 
   std::size_t capacity() const { return capacity_; }
-  /// Gives the first `window` bytes of the source new data, which copies of `size` bytes then go round.
-  void restart(std::size_t size, std::size_t window, Pattern pattern);
+  /// Warms up in `stream`, and gives the first `window` bytes of the source new data, which copies of `size` bytes then
+  /// go round.
+  void restart(std::size_t size, std::size_t window, Pattern pattern, cudaStream_t stream);
   void queue(std::size_t copies, cudaStream_t stream);
   Mismatch verify() const;
 
@@ -55,14 +56,14 @@ class Throughput : public Workload {
   Mismatch verify() override { return lane_.verify(); }
 
  private:
-  NearDevice near_{pci_folder()};
+  NearDevice near_;
   Route route_;
   Lane lane_;
   std::size_t copies_{};
   GatedTimer timer_;
 };
 
-/// Copies in one direction, while copies in the other keep the link busy from before the first to after the last.
+/// Copies in one direction, while as much data goes the other way.
 class Bidirectional : public Workload {
  public:
   explicit Bidirectional(Route route);
@@ -72,7 +73,7 @@ class Bidirectional : public Workload {
   Mismatch verify() override;
 
  private:
-  NearDevice near_{pci_folder()};
+  NearDevice near_;
   Lane timed_;
   Lane opposite_;
   Stream opposite_stream_{cudaStreamNonBlocking};
@@ -90,7 +91,7 @@ class RoundTrip : public Workload {
   Mismatch verify() override { return lane_.verify(); }
 
  private:
-  NearDevice near_{pci_folder()};
+  NearDevice near_;
   Lane lane_;
   Stream stream_{cudaStreamNonBlocking};
 };
