@@ -5,6 +5,7 @@
 #include "html/check.hpp"
 #include "html/modes.hpp"
 #include "html/parts.hpp"
+#include "memqual/reports/policy.hpp"
 #include "memqual/reports/writers.hpp"
 
 namespace memqual {
@@ -18,8 +19,7 @@ constexpr std::size_t kMostShown = 4;
 
 /// There is room for two lines, in which a waiver's reason says more than the start of the failure.
 std::string brief_reason(const Group& group) {
-  const std::size_t waiver = group.verdict == Verdict::waived ? group.reason.rfind("\nWaiver: ") : std::string::npos;
-  return waiver == std::string::npos ? group.reason : group.reason.substr(waiver + 1);
+  return group.verdict == Verdict::waived ? waiver_line(group.reason) : group.reason;
 }
 
 Markup exception_list(const std::vector<Group>& groups, bool not_run) {

@@ -15,6 +15,7 @@ namespace {
 
 /// The source of a check that stands in for a required one that the run lacks.
 constexpr std::string_view kStandInSource = "policy";
+constexpr std::string_view kWaiverLabel = "\nWaiver: ";
 
 bool any_matches(const std::vector<std::string>& patterns, const CheckResult& check) {
   return std::ranges::any_of(
@@ -61,7 +62,7 @@ void enforce(const PolicyInForce& policy, CheckResult& check) {
     }
     if (!waiver.expired) {
       check.verdict = Verdict::waived;
-      check.reason += "\nWaiver: " + describe_waiver(waiver);
+      check.reason.append(kWaiverLabel).append(describe_waiver(waiver));
       return;
     }
     lapsed = "\nExpired waiver: " + describe_waiver(waiver);
@@ -157,6 +158,11 @@ std::string describe_waiver(const Waiver& waiver) {
                                    waiver.shipped ? "shipped with memqual" : ""};
   std::erase(details, "");
   return details.empty() ? waiver.reason : fmt::format("{} ({})", waiver.reason, fmt::join(details, ", "));
+}
+
+std::string waiver_line(const std::string& reason) {
+  const std::size_t start = reason.rfind(kWaiverLabel);
+  return start == std::string::npos ? reason : reason.substr(start + 1);
 }
 
 std::vector<std::string> policy_notices(const Run& run) {

@@ -71,6 +71,9 @@ WaiverState state_of(const Waiver& waiver, const Run& run);
 /// "the reason (the link, until 2027-01-31)"
 std::string describe_waiver(const Waiver& waiver);
 
+/// The line that a waiver added to the reason of a waived check, or all of `reason` if it has none.
+std::string waiver_line(const std::string& reason);
+
 /// The user's waivers that are expired or no longer needed, and requirements that the run's patterns left out.
 std::vector<std::string> policy_notices(const Run& run);
 
