@@ -175,6 +175,11 @@ TEST_F(Repro, ExplainTakesAProblemAndAnAreaOfTheSameName) {
   EXPECT_THAT(shell("memqual explain pointer_table"), ExitsSaying(0, "The stand-in does as it is told."));
 }
 
+TEST_F(Repro, ExplainWarnsOfTheHazardsOfAProblemsChecks) {
+  defect("pass", "pass hazard=faults_gpu");
+  EXPECT_THAT(shell("memqual explain pointer_table").output, ContainsRegex("Hazards: +faults_gpu\n"));
+}
+
 TEST_F(Repro, JsonIsAloneOnStandardOutput) {
   defect("pass", "wrong_data");
   const Ended ended = shell("memqual repro pointer_table --json --out out 2>progress");

@@ -77,6 +77,18 @@ std::string describe_parameters(const Problem& problem, const std::vector<Declar
   return lines.empty() ? "none" : joined(lines, "\n");
 }
 
+std::string describe_hazards(const Problem& problem, const std::vector<Declaration>& declarations) {
+  const Words ids = problem.checks();
+  std::set<std::string_view> names;
+  for (const Declaration& check : declarations) {
+    if (std::ranges::count(ids, check.id) > 0) {
+      std::ranges::transform(check.hazards, std::inserter(names, names.end()),
+                             [](Hazard hazard) { return name_of(hazard); });
+    }
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
 std::string_view label_of(Role role) {
   constexpr std::array<std::string_view, 3> kLabels{"With correct code", "With the mistake", "With the remedy"};
   return kLabels.at(static_cast<std::size_t>(role));
@@ -133,6 +145,7 @@ std::string explanation(const Problem& problem, const std::vector<Declaration>& 
   for (const Experiment& experiment : problem.experiments) {
     facts.push_back({std::string(label_of(experiment.role)), joined(experiment.checks, ", ")});
   }
+  facts.push_back({"Hazards", describe_hazards(problem, declarations)});
   facts.push_back({"Parameters", describe_parameters(problem, declarations)});
   facts.push_back({"Run", "memqual repro " + problem.id});
   if (!problem.fault.empty()) {
