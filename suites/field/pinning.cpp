@@ -31,6 +31,10 @@ MEMQUAL_CHECK(field, pinned_capacity, .claim = "Over a gigabyte can be pinned wh
     status = cudaHostAlloc(block.out(), bytes, cudaHostAllocDefault);
   }
 
+  if (unsigned flags = 0; status == cudaSuccess) {
+    EXPECT_CUDA_OK(cudaHostGetFlags(&flags, static_cast<std::byte*>(block.get()) + bytes - 1))
+        << "the block's end is not pinned";
+  }
   record(memory("pinned", {status == cudaSuccess ? static_cast<double>(bytes) : 0}).better(Better::higher));
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <cstring>
 
@@ -92,7 +93,7 @@ MEMQUAL_CHECK(field, memory_info_answers, .claim = "cudaMemGetInfo succeeds in a
               .source = "cudaMemGetInfo", .process = Process::own,
               .cause = "A quota layer refuses the call when the context alone takes more than the quota.",
               .remedy = "Raise the quota above what a context costs, or update the layer.") {
-  std::size_t free = 0;
+  std::size_t free = SIZE_MAX;
   std::size_t total = 0;
 
   ASSERT_CUDA_OK(cudaMemGetInfo(&free, &total));

@@ -96,6 +96,8 @@ MEMQUAL_CHECK_VARIANTS(alloc, no_leak, every_kind(),
                        .cause = "The driver or a layer above it keeps, or goes on counting, memory that was freed.",
                        .remedy = "Run the soak profile: a leak grows with the cycles, and a cache does not.") {
   constexpr std::array<std::size_t, 4> kSizes{12_MiB + 1, 3_KiB, 8_MiB, 1_MiB - 1};
+  constexpr std::size_t kCyclesBetweenLooks = 32;
+  constexpr double kPlainLeak = 512_MiB;
   need_memory(64_MiB);
   const DeviceBuffer partner(kSizes[0]);
   const auto cycle = [&](std::size_t number) {
@@ -109,21 +111,26 @@ MEMQUAL_CHECK_VARIANTS(alloc, no_leak, every_kind(),
     cycle(number);
   }
   const MemoryMeter meter;
-  const auto host_before = static_cast<double>(host_memory_in_use());
+  const auto host_kept = [before = static_cast<double>(host_memory_in_use())] {
+    return static_cast<double>(host_memory_in_use()) - before;
+  };
 
   // Managed memory comes in large batches, so a leak needs more cycles to stand out.
   const bool managed = variant.kind == MemoryKind::managed;
   for (std::size_t number = parameter(kCycles) * (managed ? 3 : 1); number > 0 && !has_failed(); --number) {
     cycle(number);
+    // A leak must not be fed until memory runs out, which managed memory can turn into a hang.
+    if (number % kCyclesBetweenLooks == 0 && meter.taken().value + host_kept() > kPlainLeak) {
+      doubt("the cycles were cut short, since so much memory was being kept");
+      break;
+    }
   }
 
   // Free memory that grows is a miscount too.
   record(memory("device_kept", magnitude(meter.taken()))
              .smallest_change(managed ? 256_MiB : 16_MiB)
              .at_most(managed ? "check.managed_kept" : "alloc.device_kept", Noise::memory));
-  record(memory("host_kept", {static_cast<double>(host_memory_in_use()) - host_before})
-             .smallest_change(32_MiB)
-             .at_most("alloc.host_kept", Noise::none));
+  record(memory("host_kept", {host_kept()}).smallest_change(32_MiB).at_most("alloc.host_kept", Noise::none));
 }
 
 }  // namespace

@@ -105,11 +105,12 @@ MEMQUAL_CHECK(copy, symbol_unknown,
               .claim = "A host variable is refused as an invalid symbol, and no address is written.",
               .source = "cudaGetSymbolAddress") {
   static int host_variable = 0;
-  void* address = &host_variable;
+  char untouched = 0;
+  void* address = &untouched;
 
   EXPECT_CUDA_ERROR(cudaGetSymbolAddress(&address, &host_variable), cudaErrorInvalidSymbol);
 
-  EXPECT_EQ(address, &host_variable);
+  EXPECT_EQ(address, static_cast<void*>(&untouched));
 }
 
 }  // namespace

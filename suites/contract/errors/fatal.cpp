@@ -73,6 +73,9 @@ MEMQUAL_CHECK(errors, misaligned_sticky, .claim = "Every call after a misaligned
   REQUIRE_CUDA(error_kernels::store(buffer.at(1)));
   const cudaError_t fault = cudaDeviceSynchronize();
   if (fault == cudaSuccess) {
+    std::uint64_t stored = 0;
+    ASSERT_CUDA_OK(cudaMemcpy(&stored, buffer.at(1), sizeof stored, cudaMemcpyDeviceToHost));
+    ASSERT_EQ(stored, 1U) << "the store neither happened nor was reported";
     skip_check("this GPU tolerates a misaligned store");
   }
   EXPECT_CUDA_ERROR(fault, cudaErrorMisalignedAddress);

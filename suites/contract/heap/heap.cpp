@@ -49,8 +49,8 @@ MEMQUAL_CHECK(heap, granted_size, .claim = "A larger heap that is set before its
 
   EXPECT_GE(heap_size(), kAsked);
   // The allocator keeps a share for itself, so the whole heap is never to be had.
-  const HeapBlocks blocks(48, 1_MiB);
-  EXPECT_EQ(blocks.refused(), 0U) << "of 48 blocks of 1 MiB";
+  const HeapBlocks blocks(72, 1_MiB);
+  EXPECT_EQ(blocks.refused(), 0U) << "of 72 blocks of 1 MiB";
   expect_usable(blocks.granted());
 }
 
@@ -100,7 +100,8 @@ MEMQUAL_CHECK(heap, exhaustion_null,
   EXPECT_EQ(HeapBlocks(1, 16 * heap).refused(), 1U) << "one block of 16 times the heap's " << heap << " bytes";
   {
     const HeapBlocks blocks(128, heap / 32);
-    EXPECT_GT(blocks.refused(), 0U) << "blocks of 4 times the heap's " << heap << " bytes in all";
+    // A quarter more is let off, since the heap may be rounded up to pages.
+    EXPECT_LE(blocks.granted().size(), 40U) << "blocks of a 32nd of the heap's " << heap << " bytes were granted";
     EXPECT_LT(blocks.refused(), 128U) << "an empty heap granted no block of " << heap / 32 << " bytes";
     expect_usable(blocks.granted());
   }

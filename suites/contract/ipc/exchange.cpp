@@ -1,6 +1,7 @@
 // Two processes that share memory and both play by the rules.
 
-#include <cstring>
+#include <set>
+#include <string>
 
 #include "ipc/sharing.hpp"
 
@@ -65,7 +66,7 @@ MEMQUAL_CHECK_VARIANTS(
     .cause = "The stack makes handles from addresses.",
     .remedy = "MPI and UCX cache imports by handle and would read freed memory. Report it to the vendor.") {
   const void* last_address = nullptr;
-  cudaIpcMemHandle_t last_handle{};
+  std::set<std::string> handles{std::string(sizeof(cudaIpcMemHandle_t), '\0')};
   bool address_came_again = false;
   for (int round = 0; round < 8; ++round) {
     const DeviceBuffer buffer(kLarge);
@@ -73,10 +74,10 @@ MEMQUAL_CHECK_VARIANTS(
 
     ASSERT_CUDA_OK(variant.cudaIpcGetMemHandle(&handle, buffer.get()));
 
-    ASSERT_NE(std::memcmp(&handle, &last_handle, sizeof handle), 0) << "in round " << round << ", at " << buffer.get();
+    ASSERT_TRUE(handles.emplace(std::begin(handle.reserved), std::end(handle.reserved)).second)
+        << "an empty or earlier handle in round " << round << ", at " << buffer.get();
     address_came_again |= buffer.get() == last_address;
     last_address = buffer.get();
-    last_handle = handle;
   }
   if (!address_came_again) {
     skip_check("the allocator never handed out a freed address again");

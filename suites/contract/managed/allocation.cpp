@@ -73,9 +73,7 @@ MEMQUAL_CHECK_VARIANTS(
   StreamGate gate(busy.get());
   EXPECT_DATA(compare_on_host(buffer.get(), buffer.size(), from_device));
   const Pattern from_host = written_by_host(buffer.get(), buffer.size());
-  if (!gate.holding()) {
-    doubt("the other stream's kernel ended before the host was done");
-  }
+  EXPECT_TRUE(gate.holding()) << "the host's access waited for the other stream's kernel";
   gate.open();
 
   EXPECT_DATA(compare_on_device(buffer.get(), buffer.size(), from_host, owner.get()));

@@ -130,16 +130,20 @@ MEMQUAL_CHECK(pool, threshold_releases,
   EXPECT_LT(pool.reserved_bytes(), kBlock);
 }
 
-MEMQUAL_CHECK_VARIANTS(pool, trim_releases, twin_apis(), .claim = "Trimming an idle pool to zero empties its cache.",
-                       .source = "cudaMemPoolTrimTo", .needs = {Capability::memory_pools}, .cause = kCacheCause,
-                       .remedy = kCacheRemedy) {
+MEMQUAL_CHECK_VARIANTS(pool, trim_releases, twin_apis(),
+                       .claim = "Trimming an idle pool to zero gives its cached memory back.",
+                       .source = "cudaMemPoolTrimTo", .needs = {Capability::memory_pools},
+                       .thresholds = {"release.kept"}, .cause = kCacheCause, .remedy = kCacheRemedy) {
   const Pool pool = retaining_pool();
   allocate_and_free(pool);
   ASSERT_GE(pool.reserved_bytes(), kCached);
+  const MemoryMeter meter;
 
   ASSERT_CUDA_OK(variant.cudaMemPoolTrimTo(pool.get(), 0));
 
   EXPECT_LT(pool.reserved_bytes(), kBlock);
+  const Estimate kept = (Estimate{kCached} + meter.taken()) * (100.0 / kCached);
+  record(percentage("kept", kept).better(Better::lower).at_most("release.kept", Noise::memory));
 }
 
 MEMQUAL_CHECK_VARIANTS(pool, trim_keeps_minimum, twin_apis(),

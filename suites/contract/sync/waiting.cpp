@@ -27,10 +27,15 @@ MEMQUAL_CHECK_VARIANTS(sync, pageable_h2d_waits, twin_apis(),
   std::vector<std::byte> source(target.size());
   const Pattern pattern = fresh_pattern();
   fill_on_host(source.data(), source.size(), pattern);
-  const StreamGate gate(nullptr, kBriefly);
+  const auto upload = [&] {
+    return variant.cudaMemcpy(target.get(), source.data(), source.size(), cudaMemcpyHostToDevice);
+  };
+  // The gate must outlast the staging, or a stack that stages slowly would seem to have waited.
+  const Seconds staging{host_seconds([&] { REQUIRE_CUDA(upload()); })};
+  const StreamGate gate(nullptr, kBriefly + 4 * staging);
   fill_on_device(target.get(), target.size(), fresh_pattern());
 
-  ASSERT_CUDA_OK(variant.cudaMemcpy(target.get(), source.data(), source.size(), cudaMemcpyHostToDevice));
+  ASSERT_CUDA_OK(upload());
 
   EXPECT_FALSE(gate.holding()) << kDidNotWait;
   EXPECT_DATA(compare_on_device(target.get(), target.size(), pattern));

@@ -43,12 +43,12 @@ MEMQUAL_CHECK(vmm, address_free_returns, .claim = "Freed address ranges can be r
               .source = "cuMemAddressFree", .needs = {Capability::virtual_memory},
               .cause = "Freeing a reservation does not give its addresses back.", .remedy = kRemedy) {
   constexpr std::size_t kRange = 1024_GiB;
-  // More in all than the 128 TiB that a process has on x86-64.
-  constexpr int kRounds = 160;
+  // More in all than the 128 TiB that a process has on x86-64, or the 256 TiB on AArch64.
+  constexpr int kRounds = 300;
   for (int round = 0; round < kRounds; ++round) {
     CUdeviceptr address = 0;
     const CUresult status = driver::cuMemAddressReserve(&address, kRange, 0, 0, 0);
-    if (round == 0 && status != CUDA_SUCCESS) {
+    if (round == 0 && (status == CUDA_ERROR_OUT_OF_MEMORY || status == CUDA_ERROR_INVALID_VALUE)) {
       skip_check("this process cannot reserve 1 TiB of addresses: " + describe(status));
     }
     ASSERT_CUDA_OK(status) << "from cuMemAddressReserve, in round " << round;

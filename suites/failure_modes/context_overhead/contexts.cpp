@@ -115,6 +115,7 @@ MEMQUAL_CHECK(context_overhead, threads_share_context,
     return std::pair{std::move(byte), context};
   };
   const auto [own_byte, own_context] = first_byte();
+  ASSERT_NE(own_context, nullptr) << "the runtime made no context current";
   const MemoryMeter meter;
 
   std::vector<std::future<std::pair<DeviceBuffer, CUcontext>>> threads(parameter(kContexts));

@@ -101,6 +101,11 @@ MEMQUAL_CHECK_VARIANTS(copy_drift, flat, kRoutes,
   growth.record_budgets();
   rounds.record_drift("copy", variant.threshold());
   EXPECT_DATA(target.compare(pattern));
+  // The first round alone would have delivered that.
+  const Pattern later = fresh_pattern();
+  source.fill(later);
+  copy();
+  EXPECT_DATA(target.compare(later)) << "in a copy after the loop";
 }
 
 MEMQUAL_CHECK(copy_drift, every_round_arrives,

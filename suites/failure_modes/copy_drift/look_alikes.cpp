@@ -18,11 +18,22 @@ constexpr Seconds kQueuedKernel = 150us;
 constexpr std::size_t kGrowingRounds = 1000;
 constexpr Seconds kGrowthPerRound = 250ns;
 
-struct DeviceCopy {
-  void operator()() const { REQUIRE_CUDA(cudaMemcpy(to.get(), from.get(), from.size(), cudaMemcpyDeviceToDevice)); }
+class DeviceCopy {
+ public:
+  DeviceCopy() {
+    fill_on_device(from_.get(), from_.size(), pattern_);
+    REQUIRE_CUDA(cudaDeviceSynchronize());
+  }
 
-  DeviceBuffer from{parameter(kBytes)};
-  DeviceBuffer to{from.size()};
+  void operator()() const { REQUIRE_CUDA(cudaMemcpy(to_.get(), from_.get(), from_.size(), cudaMemcpyDeviceToDevice)); }
+
+  /// A copy that does nothing would keep its speed.
+  void expect_arrived() const { EXPECT_DATA(compare_on_device(to_.get(), to_.size(), pattern_)); }
+
+ private:
+  DeviceBuffer from_{parameter(kBytes)};
+  DeviceBuffer to_{from_.size()};
+  Pattern pattern_{fresh_pattern()};
 };
 
 /// The first round from which the host pays, on average, more than `slow` a round. A lone stall does not count.
@@ -65,6 +76,7 @@ MEMQUAL_CHECK(copy_drift, back_pressure,
   device.stop();
   const double device_round = device.seconds() / static_cast<double>(seconds.size());
   const std::vector<double> drained = queue_rounds(64);
+  copy.expect_arrived();
 
   const std::optional<std::size_t> knee = find_knee(seconds, kQueuedKernel.count() / 2);
   Series curve = curve_over_rounds("round", seconds, seconds.size());
@@ -100,6 +112,7 @@ TimedRounds copy_after_growing_kernel(bool synchronize_first) {
       REQUIRE_CUDA(cudaDeviceSynchronize());
     });
   });
+  copy.expect_arrived();
   return rounds;
 }
 

@@ -107,6 +107,9 @@ MEMQUAL_CHECK(heap_leak, freeing_restores, .claim = "Freeing the leaked blocks r
   };
 
   const auto [time_before, capacity_before] = speed_then_capacity();
+  if (has_failed()) {
+    return;  // Freeing the blocks of a broken heap could fault the GPU.
+  }
   user.free_all();
   const auto [time_after, capacity_after] = speed_then_capacity();
 

@@ -36,6 +36,8 @@ __global__ void use_temporaries_kernel(Temporary kind, std::size_t bytes, std::b
 __global__ void free_leaked_kernel(HeapTally* tally) {
   // Each pass takes one array a thread off the list, since one thread alone frees slowly.
   __shared__ void* taken[kHeapThreads];
+  // An allocator that gave out a block twice has made the list a ring.
+  Word passes = tally->used / kHeapThreads + 1;
   do {
     __syncthreads();
     if (threadIdx.x == 0) {
@@ -46,7 +48,7 @@ __global__ void free_leaked_kernel(HeapTally* tally) {
     }
     __syncthreads();
     free(taken[threadIdx.x]);
-  } while (taken[kHeapThreads - 1] != nullptr);
+  } while (taken[kHeapThreads - 1] != nullptr && --passes > 0);
 }
 
 }  // namespace

@@ -124,9 +124,14 @@ MEMQUAL_CHECK(
                .at_most("timing.idle_copy_ratio", Noise::device_clock));
   };
 
+  const Pattern pattern = fresh_pattern();
+  fill_on_host(host.data(), host.size(), pattern);
   judge_copy("upload", device.get(), host.data(), cudaMemcpyHostToDevice);
   judge_copy("device_to_device", device.at(kAllDoubles), device.get(), cudaMemcpyDeviceToDevice);
-  judge_copy("download", host.data(), device.get(), cudaMemcpyDeviceToHost);
+  host = {};
+  judge_copy("download", host.data(), device.at(kAllDoubles), cudaMemcpyDeviceToHost);
+
+  EXPECT_DATA(compare_on_host(host.data(), host.size(), pattern));
 }
 
 }  // namespace
