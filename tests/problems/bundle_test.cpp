@@ -92,6 +92,27 @@ TEST_F(Bundle, LeavesOutWhatIdentifiesTheSiteAndNoMore) {
                                         "--seed", "77"));
 }
 
+TEST_F(Bundle, LeavesOutAWaiversLinkWhereAReasonRepeatsIt) {
+  bad().reason += "\nWaiver: Known. (https://acme.test/1, until 2031-01-01)";
+  ASSERT_THAT(pack(), Exits(0));
+  EXPECT_THAT(search_for_secrets(), Exits(1));
+  EXPECT_THAT(result("a.bad", "memqual-bundle").reason, EndsWith("Known. (<link>, until 2031-01-01)"));
+}
+
+TEST_F(Bundle, FindsNamesAndPathsBehindColoursEscapesAndOptions) {
+  runner::write_atomically(folder() / "out" / log(),
+                           "\x1b[1;31mnode17\x1b[m -I/acme/a -L/acme/b a\\n/acme/c [rank0]/acme/d size[0]/2 (a)/b\n");
+  ASSERT_THAT(pack(), Exits(0));
+  EXPECT_EQ(read("memqual-bundle/" + log()), "<host> -I<path> -L<path> a\\n<path> [rank0]<path> size[0]/2 (a)/b\n");
+}
+
+TEST_F(Bundle, KnowsThisMachinesOwnNameBesideASchedulers) {
+  ASSERT_THAT(shell("uname -n >out/" + log()), Exits(0));
+  runner::write_atomically(folder() / "out/results.json", to_results_json(run));
+  ASSERT_THAT(shell("MEMQUAL_HOST=other memqual bundle out && tar -xf memqual-bundle.tar"), Exits(0));
+  EXPECT_EQ(read("memqual-bundle/" + log()), "<host>\n");
+}
+
 TEST_F(Bundle, AHostNamedLikeACheckSpoilsNoId) {
   run.stack.host = "a";
   ASSERT_THAT(pack(), Exits(0));

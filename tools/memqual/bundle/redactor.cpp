@@ -1,5 +1,8 @@
 #include "bundle/redactor.hpp"
 
+#include <pwd.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -16,6 +19,7 @@ constexpr std::string_view kHost = "<host>";
 constexpr std::string_view kUser = "<user>";
 constexpr std::string_view kPath = "<path>";
 constexpr std::string_view kUuid = "<uuid>";
+constexpr std::string_view kLink = "<link>";
 constexpr std::string_view kEndsOfPath = " \t\r\n:;,'\"()<>[]";
 constexpr std::array<std::string_view, 4> kPathOptions{"--out", "--policy", "--catalog", "--session"};
 
@@ -25,6 +29,27 @@ std::string lower_case(std::string_view text) {
   std::string lower(text);
   std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
   return lower;
+}
+
+/// A colour sequence ends in a letter, which would join the word after it.
+std::string without_colours(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t end =
+        text.substr(at).starts_with("\x1b[") ? text.find_first_not_of("0123456789;", at + 2) : std::string_view::npos;
+    if (end != std::string_view::npos && (text[end] == 'm' || text[end] == 'K')) {
+      at = end;
+    } else {
+      plain += text[at];
+    }
+  }
+  return plain;
+}
+
+/// Whether the letter before `at` ends an escape such as \n or an option such as -I, and so is no part of a word.
+bool follows_prefix(std::string_view text, std::size_t at) {
+  const std::string_view before = at < 2 ? "" : text.substr(at - 2, 2);
+  return before == "\\n" || before == "\\t" || before == "-I" || before == "-L";
 }
 
 /// The length of the UUID that `text` starts with, or of the abbreviation that CUDA accepts for one; 0 for neither.
@@ -48,13 +73,15 @@ std::size_t path_length(std::string_view text, std::size_t at) {
   const std::size_t slash = rest.substr(0, 3).find_first_not_of(".~");
   const bool in_url = rest.starts_with("//") && !text.substr(0, at).ends_with("file:");
   if (slash == std::string_view::npos || rest[slash] != '/' || in_url ||
-      std::string_view("/)]_.-").find(before) != std::string_view::npos) {
+      std::string_view("/_.-").find(before) != std::string_view::npos) {
     return 0;
   }
   const bool quoted = before == '\'' || before == '"';
   const std::size_t end = quoted ? rest.find_first_of(std::string{before, '\n'}) : rest.find_first_of(kEndsOfPath);
   const std::size_t length = std::min(end, rest.size());
-  return length > slash + 1 ? length : 0;
+  // After a bracket, one slash is a division.
+  const bool divides = (before == ')' || before == ']') && std::ranges::count(rest.substr(0, length), '/') == 1;
+  return length > slash + 1 && !divides ? length : 0;
 }
 
 /// The kernel's own files say which driver is in use, and nothing about the site.
@@ -133,6 +160,14 @@ void for_each_free_text(AnyRun& run, const Visit& visit) {
 Redactor::Redactor(const Run& run) {
   learn_host(run.stack.host);
   learn_host(runner::host_name());
+  learn_host(runner::kernel_host_name());
+  if (const passwd* const user = ::getpwuid(::geteuid())) {
+    learn(user->pw_name, kUser);
+  }
+  // A waived check's reason repeats the link.
+  for (const Waiver& waiver : run.policy.waivers) {
+    learn(waiver.shipped ? "" : waiver.link, kLink);
+  }
   for (const char* const name : {"USER", "LOGNAME", "SUDO_USER"}) {
     learn(runner::variable(name), kUser);
   }
@@ -182,7 +217,7 @@ Redactor::Match Redactor::match_at(std::string_view text, std::string_view lower
   const auto in_word = [&](std::size_t place) {
     return place < text.size() && is_alphanumeric(static_cast<unsigned char>(text[place]));
   };
-  if (at > 0 && in_word(at - 1)) {
+  if (at > 0 && in_word(at - 1) && !follows_prefix(text, at)) {
     return {};
   }
   const auto secret = std::ranges::find_if(secrets_, [&](const auto& entry) {
@@ -202,7 +237,8 @@ Redactor::Match Redactor::match_at(std::string_view text, std::string_view lower
   return {end - at, std::string(secret->second)};
 }
 
-std::string Redactor::redacted(std::string_view text) const {
+std::string Redactor::redacted(std::string_view coloured) const {
+  const std::string text = without_colours(coloured);
   const std::string lower = lower_case(text);
   std::string result;
   for (std::size_t at = 0; at < text.size();) {

@@ -18,7 +18,7 @@ class Redactor {
   /// Learns the user names that home folders in `text` give away. Do that for every text before redacting any.
   void learn_from(std::string_view text);
 
-  [[nodiscard]] std::string redacted(std::string_view text) const;
+  [[nodiscard]] std::string redacted(std::string_view coloured) const;
 
   /// Ids, figures and verdicts stay as they are.
   [[nodiscard]] Run redacted(Run run) const;

@@ -85,9 +85,11 @@ std::string virtualization(std::string_view cpu_info) {
 
 }  // namespace
 
+std::string kernel_host_name() { return system_names().nodename; }
+
 std::string host_name() {
   const std::string given = variable("MEMQUAL_HOST");
-  return given.empty() ? system_names().nodename : given;
+  return given.empty() ? kernel_host_name() : given;
 }
 
 std::string version() { return MEMQUAL_VERSION; }

@@ -6,6 +6,8 @@
 
 namespace memqual::runner {
 
+std::string kernel_host_name();
+
 /// MEMQUAL_HOST, for a scheduler that has names of its own, or else the kernel's.
 std::string host_name();
 
