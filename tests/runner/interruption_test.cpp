@@ -37,6 +37,22 @@ TEST_P(Signal, EndsTheWorkersAndLeavesResults) {
 
 INSTANTIATE_TEST_SUITE_P(Runner, Signal, Values(SIGINT, SIGTERM, SIGHUP));
 
+TEST_F(Interruption, AWorkerThatGotTheSchedulersSignalTooHasNotCrashed) {
+  suite("a.done pass\n a.running hang alone");
+  const pid_t runner = run_until("a.running");
+  const pid_t worker = events("a.running").at(0).pid;
+
+  // The runner is held, so that its worker has certainly died before it looks.
+  ::kill(runner, SIGSTOP);
+  ::kill(worker, SIGTERM);
+  ::kill(runner, SIGTERM);
+  EXPECT_TRUE(eventually([&] { return !is_alive(worker); }));
+  ::kill(runner, SIGCONT);
+
+  EXPECT_THAT(finish(runner), Exits(4));
+  EXPECT_EQ(result("a.running").verdict, Verdict::inconclusive);
+}
+
 TEST_F(Interruption, AKilledRunnerTakesItsWorkersAndLeavesAJournalToReport) {
   suite("a.done wrong_data\n a.running hang");
   const pid_t runner = run_until("a.running");

@@ -106,7 +106,8 @@ std::variant<protocol::Message, Silence> Worker::next(double seconds, const std:
       return *silence;
     }
     // A silence is noted before the pipes are read once more, so that a message sent just ahead of it still counts.
-    if (const auto exit = process_.exit()) {
+    // A scheduler signals every process of a job, and a worker that dies of that has not crashed.
+    if (const auto exit = process_.exit(); exit && (exit->clean || interruption().empty())) {
       silence = {exit->clean ? Silence::Cause::exited : Silence::Cause::crashed, exit->how};
     } else if (!interruption().empty()) {
       silence = {Silence::Cause::interrupted, fmt::format("was interrupted by {}", interruption())};
