@@ -6,7 +6,7 @@ namespace memqual {
 
 ExitCode exit_code_of(const Run& run, bool strict) {
   const auto count = [&](Verdict verdict) { return std::ranges::count(run.checks, verdict, &CheckResult::verdict); };
-  if (count(Verdict::fail) > 0 || (strict && count(Verdict::warn) > 0)) {
+  if (count(Verdict::fail) > 0 || ((strict || run.strict) && count(Verdict::warn) > 0)) {
     return ExitCode::failed;
   }
   if (count(Verdict::error) > 0) {
@@ -15,7 +15,7 @@ ExitCode exit_code_of(const Run& run, bool strict) {
   if (count(Verdict::skip) == std::ssize(run.checks)) {
     return ExitCode::nothing_ran;
   }
-  return count(Verdict::inconclusive) > 0 ? ExitCode::inconclusive : ExitCode::ok;
+  return count(Verdict::inconclusive) > 0 || !run.finished ? ExitCode::inconclusive : ExitCode::ok;
 }
 
 }  // namespace memqual

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "memqual/reports/escape.hpp"
 #include "memqual/reports/exit_code.hpp"
@@ -70,7 +71,7 @@ std::size_t count_of(const Run& run, Verdict verdict) {
 }
 
 Verdict overall_verdict(const Run& run) {
-  switch (exit_code_of(run, false)) {
+  switch (exit_code_of(run)) {
     case ExitCode::ok: return Verdict::pass;
     case ExitCode::failed: return Verdict::fail;
     case ExitCode::nothing_ran: return Verdict::skip;
@@ -113,6 +114,9 @@ std::vector<std::string> notices(const Run& run) {
   }
   if (!run.finished) {
     found.emplace_back("This run did not finish: it was interrupted or is still going.");
+  }
+  if (run.strict && count_of(run, Verdict::warn) > 0) {
+    found.emplace_back("This run was made with --strict, so a warning fails it.");
   }
   std::ranges::move(policy_notices(run), std::back_inserter(found));
   return found;
@@ -234,9 +238,20 @@ std::vector<Fact> advice(const Run& run, const CheckResult& check) {
                 {std::string{kRepeatLabel}, repeat_command(run, check)}});
 }
 
+std::string selection_of(const Run& run) {
+  const std::set<std::string> distinct{run.patterns.begin(), run.patterns.end()};
+  const std::string all = fmt::format("{}", fmt::join(distinct, ", "));
+  constexpr std::size_t kLongest = 200;
+  // Under CTest there may be hundreds, so a checksum stands for those that are not shown.
+  return all.size() <= kLongest ? all
+                                : fmt::format("{} (list {:08x})", some_ids({distinct.begin(), distinct.end()}),
+                                              std::hash<std::string>{}(all) & 0xffffffffU);
+}
+
 std::string repeat_command(const Run& run, const CheckResult& check) {
+  const Profile longer = run.profile == Profile::quick ? Profile::standard : Profile::soak;
   std::string command = fmt::format("memqual run {} --profile {} --seed {}", shell_word(check.declaration.id),
-                                    name_of(run.profile), run.seed);
+                                    name_of(is_absent_requirement(check) ? longer : run.profile), run.seed);
   if (run.max_memory != 0) {
     command += fmt::format(" --max-memory {}", run.max_memory);
   }

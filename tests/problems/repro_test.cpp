@@ -62,6 +62,7 @@ TEST(KnownProblems, AreFoundBySymptomErrorNameOrNumber) {
     EXPECT_EQ(found.empty() ? "nothing" : found.front().id, best) << query;
   }
   EXPECT_THAT(search(known_problems(), "700"), Contains(Field(&Problem::id, "sticky_error")));
+  EXPECT_EQ(search(known_problems(), "CUDA error: Out of memory").size(), search(known_problems(), "2").size());
   EXPECT_THAT(search(known_problems(), "500"), IsEmpty());
   EXPECT_THAT(search(known_problems(), "the cuda error"), IsEmpty());
 }
@@ -158,6 +159,18 @@ TEST_F(Repro, OneShowingAmongRepetitionsIsEnough) {
   EXPECT_THAT(shell("memqual repro pointer_table --repeat 3"), Exits(1));
   trap("assertion,pass,assertion", "pass");
   EXPECT_THAT(shell("memqual repro fork_after_init --repeat 3"), Exits(1));
+}
+
+TEST_F(Repro, ALaterMishapDoesNotHideAShowing) {
+  forget_trace();
+  suite("pointer_table.ragged_arrays/1025 pass\npointer_table.ragged_arrays/many assertion,setup basis=observed");
+  EXPECT_THAT(shell("memqual repro pointer_table --repeat 2"), Exits(1));
+}
+
+TEST_F(Repro, AFolderThatIsTakenIsNoVerdictForABisection) {
+  defect("pass", "pass");
+  ASSERT_THAT(shell("memqual repro pointer_table --out out"), Exits(0));
+  EXPECT_THAT(shell("memqual repro pointer_table --out out"), ExitsSaying(125, "already holds"));
 }
 
 TEST_F(Repro, SetTakesOnlyTheProblemsOwnParameters) {

@@ -71,6 +71,19 @@ TEST_F(Verdicts, RepeatKeepsTheWorstAndCountsTheRest) {
   EXPECT_THAT(events("start"), SizeIs(4));
 }
 
+TEST_F(Verdicts, OfTwoFailedRepetitionsTheOneWithWrongDataIsKept) {
+  suite("a.flaky assertion,wrong_data,assertion");
+  EXPECT_THAT(shell("memqual run --repeat 3 --out out"), Exits(1));
+  EXPECT_EQ(result("a.flaky").reason, "acted wrong_data");
+  EXPECT_THAT(result("a.flaky").repeats, ElementsAre(Pair(Verdict::fail, 3)));
+}
+
+TEST_F(Verdicts, TheReportsOfAStrictRunAgreeWithItsExitCode) {
+  suite("a.odd assertion basis=observed");
+  EXPECT_THAT(shell("memqual run --strict --out out"), ExitsSaying(1, "FAIL: 1 warn"));
+  EXPECT_THAT(shell("memqual report out --format prometheus").output, ContainsRegex("memqual_run_exit_code[^\n]* 1\n"));
+}
+
 TEST_F(Verdicts, ManyRepetitionsKeepTheJournalShort) {
   suite("a.steady pass");
   EXPECT_THAT(shell("memqual run --repeat 50 --out out"), Exits(0));

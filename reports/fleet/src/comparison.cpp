@@ -102,6 +102,7 @@ class Gatherer {
     } else {
       const RunComparison comparison = compare_runs(*base, *candidate, strict_);
       gpu.standing = standing_of(comparison);
+      gpu.notices = notices(comparison);
       gather(comparison, result_.gpus.size());
     }
     result_.gpus.push_back(std::move(gpu));

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "memqual/fleet/comparison.hpp"
@@ -94,6 +95,7 @@ std::string write_csv(const FleetComparison& comparison) {
   const auto only = [](const std::string& reason) { return cells("", "", "", "", "", "", reason); };
   for (std::size_t index = 0; index < comparison.gpus.size(); ++index) {
     const ComparedGpu& gpu = comparison.gpus[index];
+    std::ranges::transform(gpu.notices, std::back_inserter(findings[index]), only);
     text += rows(cells(gpu.host, gpu.uuid, name_of(gpu.standing)), findings[index], only(gpu.note));
   }
   for (const Gap& gap : comparison.damaged) {

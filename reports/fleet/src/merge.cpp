@@ -19,7 +19,7 @@ constexpr std::size_t kMostReasonsOfARun = 40;
 
 Standing standing_of(const Run& run, bool strict) {
   switch (exit_code_of(run, strict)) {
-    case ExitCode::ok: return run.finished ? Standing::pass : Standing::inconclusive;
+    case ExitCode::ok: return Standing::pass;
     case ExitCode::failed: return Standing::fail;
     case ExitCode::nothing_ran: return Standing::nothing_ran;
     case ExitCode::inconclusive: return Standing::inconclusive;
@@ -88,17 +88,21 @@ class Merger {
     }
   }
 
-  /// A failure is evidence even in a run that was cut short, so it stays.
+  /// A failure or a crash is evidence even in a run that was cut short, so it stays.
   void mark_superseded() {
-    const auto key = [](const FleetRun& run) { return std::tuple{run.stack.host, run.stack.gpu_uuid, run.group}; };
-    std::map<std::tuple<std::string, std::string, std::size_t>, std::string> last_finished;
+    std::map<std::pair<std::string, std::string>, std::vector<const FleetRun*>> finished;
     for (const FleetRun& run : fleet_.runs) {
       if (run.finished) {
-        last_finished[key(run)] = std::max(last_finished[key(run)], run.started);
+        finished[{run.stack.host, run.stack.gpu_uuid}].push_back(&run);
       }
     }
     for (FleetRun& run : fleet_.runs) {
-      if (!run.finished && run.standing != Standing::fail && last_finished[key(run)] > run.started) {
+      // One that was cut short in its probe never learnt its stack, and so has no peers.
+      const auto replaces = [&](const FleetRun* later) {
+        return later->started > run.started && (later->group == run.group || run.stack.runtime.empty());
+      };
+      if (!run.finished && run.standing != Standing::fail && run.standing != Standing::error &&
+          std::ranges::any_of(finished[{run.stack.host, run.stack.gpu_uuid}], replaces)) {
         run.standing = Standing::superseded;
       } else {
         ++fleet_.groups[run.group].size;

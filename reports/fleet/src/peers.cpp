@@ -99,7 +99,7 @@ std::vector<Fact> peer_facts(const Run& run) {
           {"virtualization", stack.virtualization},
           {"version", stack.version},
           {"profile", std::string{name_of(run.profile)}},
-          {"patterns", some_ids(run.patterns)},
+          {"patterns", selection_of(run)},
           {"settings", settings},
           {"max_memory", run.max_memory == 0 ? "" : std::to_string(run.max_memory)},
           {"fault", run.fault}};

@@ -34,10 +34,6 @@ class Finder {
   void visit(const fs::path& path, bool guessed) {
     std::error_code error;
     const bool folder = fs::is_directory(path, error);
-    if (const fs::path run = folder ? run_file_in(path) : ""; !run.empty()) {
-      visit(run, false);
-      return;
-    }
     // Links may lead to one run twice, or in a circle.
     const fs::path real = fs::canonical(path, error);
     if (!seen_.insert(error ? path : real).second) {
@@ -63,14 +59,20 @@ class Finder {
     if (error) {
       sources.push_back({.path = folder, .problem = "cannot read: " + error.message()});
     }
+    // A run's folder may have been the --out of other runs too. Its own files are not runs.
+    const fs::path run = run_file_in(folder);
+    if (!run.empty()) {
+      visit(run, false);
+      entries.erase(folder / "logs");
+    }
     for (const fs::path& entry : entries) {
-      const bool wanted =
-          fs::is_directory(entry, error) || (entry.extension() == ".json" && !fs::is_other(entry, error));
+      const bool wanted = fs::is_directory(entry, error) ||
+                          (run.empty() && entry.extension() == ".json" && !fs::is_other(entry, error));
       if (wanted && !entry.filename().string().starts_with('.')) {
         visit(entry, true);
       }
     }
-    if (sources.size() == before && is_named_after_a_gpu(folder)) {
+    if (run.empty() && sources.size() == before && is_named_after_a_gpu(folder)) {
       sources.push_back({folder});
     }
   }
@@ -82,8 +84,9 @@ class Finder {
 bool is_other_json(const fs::path& path) {
   bool other = false;
   try {
-    json::parse(without_bom(read_file(path, kLargestRunFile), ""), "",
-                [&](const json::Node& root) { other = !root.has("checks") || !root.has("format"); });
+    json::parse(without_bom(read_file(path, kLargestRunFile), ""), "", [&](const json::Node& root) {
+      other = !root.has("format") || !(root.has("checks") || root.has("profile"));
+    });
   } catch (const InputError&) {
     return false;
   }
@@ -106,7 +109,7 @@ Gap gap_at(const fs::path& path, Standing standing, std::string reason) {
 
 bool is_folder_of_runs(const fs::path& path) {
   std::error_code absent;
-  return fs::is_directory(path, absent) && run_file_in(path).empty();
+  return fs::is_directory(path, absent) && (run_file_in(path).empty() || find_sources({path}).size() > 1);
 }
 
 std::vector<Source> find_sources(const std::vector<fs::path>& paths) {
@@ -121,7 +124,7 @@ Reading read_source(const Source& source, const FleetOptions& options) {
   if (!source.problem.empty()) {
     return gap_at(source.path, Standing::damaged, source.path.string() + ": " + source.problem);
   }
-  if (is_folder_of_runs(source.path)) {
+  if (std::error_code absent; fs::is_directory(source.path, absent)) {
     return gap_at(source.path, Standing::missing, "the GPU left no results: it was not usable, or not reached");
   }
   try {

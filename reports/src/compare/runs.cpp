@@ -13,7 +13,7 @@ bool was_reached(const CheckResult& check) {
   return std::ranges::count(last_attempt(check).findings, FindingKind::not_reached, &Finding::kind) == 0;
 }
 
-bool is_broken(Verdict verdict) { return verdict == Verdict::fail || verdict == Verdict::error; }
+bool is_tolerated(Verdict verdict) { return verdict == Verdict::warn || verdict == Verdict::waived; }
 
 bool was_judged(const CheckResult& check) {
   return check.verdict != Verdict::skip && check.verdict != Verdict::inconclusive && check.verdict != Verdict::error;
@@ -25,14 +25,13 @@ Change verdict_change(const CheckResult* base, const CheckResult* candidate, boo
   if (after == Verdict::pass) {
     return Change::better;
   }
-  if (is_broken(after)) {
-    return is_broken(before) ? Change::unclear : Change::worse;
+  // An `error` left the claim untested, so it does not excuse a later failure.
+  if (after == Verdict::fail || after == Verdict::error) {
+    return before == Verdict::fail || before == after ? Change::unclear : Change::worse;
   }
-  const bool tolerated = after == Verdict::warn || after == Verdict::waived;
-  if (before == Verdict::pass && (after == Verdict::skip || (strict && tolerated))) {
-    return Change::worse;
-  }
-  return Change::unclear;
+  const bool newly_tolerated = is_tolerated(after) && !is_tolerated(before) && before != Verdict::fail;
+  const bool lost = before == Verdict::pass && after == Verdict::skip;
+  return lost || (strict && newly_tolerated) ? Change::worse : Change::unclear;
 }
 
 bool can_move(Disturbance disturbance, const Measurement& measurement) {

@@ -129,10 +129,14 @@ std::vector<std::string> reasons_not_comparable(const Run& base, const Run& cand
       reasons.push_back(fmt::format("the {} differ: {}", what, fmt::join(changes, "; ")));
     }
   };
-  const auto selection = [](const Run& run) { return run.patterns.empty() ? "everything" : some_ids(run.patterns); };
+  const auto selection = [](const Run& run) { return run.patterns.empty() ? "everything" : selection_of(run); };
+  const auto exclusions = [](const Run& run) {
+    return run.excluded_hazards.empty() ? "none" : fmt::format("{}", fmt::join(names_of(run.excluded_hazards), ", "));
+  };
   add_if_different("GPU models", base.stack.gpu, candidate.stack.gpu);
   add_if_different("profiles", name_of(base.profile), name_of(candidate.profile));
   add_if_different("selections", selection(base), selection(candidate));
+  add_if_different("excluded hazards", exclusions(base), exclusions(candidate));
   add_if_different("memory bounds", size_or(base.max_memory, "none"), size_or(candidate.max_memory, "none"));
   add_list("policies", policy_changes(base, candidate));
   add_list("parameters", changed_values(parameters_of(base, candidate), parameters_of(candidate, base)));

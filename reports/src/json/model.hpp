@@ -180,6 +180,8 @@ struct Fields<Run> {
     key("patterns", &Run::patterns);
     key("settings", &Run::settings);
     key("max_memory", &Run::max_memory);
+    key("excluded_hazards", &Run::excluded_hazards);
+    key("strict", &Run::strict);
     key("fault", &Run::fault);
     key("thresholds", &Run::thresholds);
     key("policy", &Run::policy);

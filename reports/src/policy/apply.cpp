@@ -121,11 +121,13 @@ void add_absent_requirements(Run& run) {
   }
 }
 
+bool is_absent_requirement(const CheckResult& check) { return check.declaration.source == kStandInSource; }
+
 Run judged_again(Run run, const Policy& policy, std::string_view date) {
   const Thresholds stored = run.thresholds;
   adopt_policy(run, policy, date);
   keep_settings(run, stored, policy);
-  std::erase_if(run.checks, [](const CheckResult& check) { return check.declaration.source == kStandInSource; });
+  std::erase_if(run.checks, is_absent_requirement);
   for (CheckResult& check : run.checks) {
     if (has_evidence(check, stored)) {
       judge(check, run.thresholds);

@@ -118,6 +118,29 @@ TEST_F(Merging, DamagedFilesAreNamedAndTheRestIsJudged) {
   EXPECT_THAT(fleet(), ExitsSaying(1, "Bad nodes: gpu03\n"));
 }
 
+TEST_F(Merging, ResultsWithoutChecksAreDamagedAndAreNotOverwritten) {
+  add_rates({50});
+  put("runs/cut.json", R"({"format": 1, "profile": "quick"})");
+  EXPECT_THAT(fleet(), ExitsSaying(2, "runs/cut.json"));
+  EXPECT_THAT(fleet("--out runs/cut.json"), Exits(2));
+  EXPECT_THAT(read("runs/cut.json"), HasSubstr("quick"));
+}
+
+TEST_F(Merging, ARunsFolderHidesNoRunBelowIt) {
+  add(with(Verdict::fail, run_of(2)));
+  put("runs/results.json", to_results_json(run_of(1)));
+  EXPECT_THAT(fleet(), ExitsSaying(1, "2 runs, 2 nodes"));
+  add_rates({50, 50}, "before");
+  EXPECT_THAT(shell("memqual compare before runs --format nodes"), ExitsPrinting(1, "gpu02\n"));
+}
+
+TEST_F(Merging, ANodeWhoseDriverShowsNoGpuIsBad) {
+  add_rates({50});
+  suite("a.one pass\n devices 0");
+  EXPECT_THAT(shell("MEMQUAL_HOST=gpu09 memqual run --device all --out runs"), ExitsSaying(3, "too old"));
+  EXPECT_THAT(fleet(), AllOf(ExitsSaying(5, "too old"), ExitsSaying(5, "Bad nodes: gpu09\n")));
+}
+
 TEST_F(Merging, NothingToReadIsNoPass) {
   EXPECT_THAT(fleet(), ExitsSaying(2, "runs"));
   EXPECT_THAT(shell("mkdir runs; memqual fleet runs"), ExitsSaying(2, "found no run in runs"));
@@ -172,6 +195,12 @@ TEST_F(Merging, ALaterRunReplacesAnUnfinishedOneButNotItsFailure) {
   EXPECT_THAT(fleet(), ExitsSaying(0, "An unfinished run is left out"));
   put("runs/first/journal.jsonl", samples::journal_of(with(Verdict::fail, run_of(1))));
   EXPECT_THAT(fleet(), ExitsSaying(1, "Bad nodes: gpu01"));
+  put("runs/first/journal.jsonl", samples::journal_of(with(Verdict::error, run_of(1))));
+  EXPECT_THAT(fleet(), ExitsSaying(5, "Bad nodes: gpu01"));
+  Results in_its_probe = run_of(1);
+  in_its_probe.stack = {.gpu_uuid = uuid(1), .host = "gpu01"};
+  put("runs/first/journal.jsonl", journal_plan_line(in_its_probe));
+  EXPECT_THAT(fleet(), ExitsSaying(0, "An unfinished run is left out"));
 }
 
 TEST_F(Merging, ANodeWithFewerGpusThanTheOthersIsNoticed) {
@@ -219,6 +248,14 @@ TEST_F(Comparing, RegressionsAreGroupedByCheck) {
                     ContainsRegex("worse +pool.trim +\\(verdict\\) +pass +fail +1 +gpu04")));
   EXPECT_THAT(compare("--format nodes"), ExitsPrinting(1, "gpu[01-02,04]\n"));
   EXPECT_THAT(compare("--format csv").output, HasSubstr(R"("fail","worse","copy.rate","rate",50,40,"GB/s")"));
+}
+
+TEST_F(Comparing, TheCsvSaysWhenRunsAreNotComparable) {
+  add_rates({50}, "before");
+  Results other = run_of(1);
+  other.profile = Profile::soak;
+  add(other, "after");
+  EXPECT_THAT(compare("--format csv").output, HasSubstr("the profiles differ"));
 }
 
 TEST_F(Comparing, AGpuIsPairedByItsUuidWhereverItIsNow) {

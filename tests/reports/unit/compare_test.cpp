@@ -101,6 +101,28 @@ TEST(CompareRuns, AnImprovementOrAnOldFailureIsNoRegression) {
   EXPECT_EQ(outcome(run_with({}), run_with(Verdict::fail)), ExitCode::failed);
 }
 
+TEST(CompareRuns, ABaseThatTestedNothingExcusesNothing) {
+  for (const Verdict untested : {Verdict::error, Verdict::inconclusive, Verdict::skip}) {
+    EXPECT_EQ(outcome(run_with(untested), run_with(Verdict::fail)), ExitCode::failed);
+    EXPECT_EQ(outcome(run_with(untested), run_with(Verdict::warn), true), ExitCode::failed);
+  }
+  EXPECT_EQ(outcome(run_with(Verdict::fail), run_with(Verdict::waived), true), ExitCode::ok);
+}
+
+TEST(CompareRuns, ComparesWholeSelectionsInAnyOrderAndExclusions) {
+  Results base = run_with({});
+  for (int number = 10; number < 60; ++number) {
+    base.patterns.push_back("area.check_" + std::to_string(number));
+  }
+  Results other = base;
+  std::ranges::reverse(other.patterns);
+  EXPECT_THAT(compare_runs(base, other).caveats, IsEmpty());
+  other.patterns.front() = "area.last";
+  other.excluded_hazards = {Hazard::faults_gpu};
+  EXPECT_THAT(compare_runs(base, other).caveats,
+              ElementsAre(HasSubstr("the selections differ"), "the excluded hazards differ: none and faults_gpu"));
+}
+
 TEST(CompareRuns, IsNotGreenWhenNothingWasCompared) {
   const Results skipped = make_run({check_with("a.steady", Verdict::skip)});
   EXPECT_EQ(outcome(skipped, skipped), ExitCode::nothing_ran);

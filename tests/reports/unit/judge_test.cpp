@@ -187,11 +187,17 @@ void explore(const std::vector<Attempt>& earlier, int misses) {
 TEST(Judge, EverySequenceEndsAndFailsOnlyAfterTwoMisses) { explore({}, 0); }
 
 int exit_code(const std::vector<Verdict>& verdicts, bool strict = false) {
-  Run run;
+  Run run{.finished = true};
   for (const Verdict verdict : verdicts) {
     run.checks.push_back({.verdict = verdict});
   }
   return static_cast<int>(exit_code_of(run, strict));
+}
+
+TEST(ExitCode, FollowsWhatTheRunRecords) {
+  const std::vector<CheckResult> warning{{.verdict = Verdict::warn}};
+  EXPECT_EQ(exit_code_of(memqual::Run{.finished = false, .checks = warning}), ExitCode::inconclusive);
+  EXPECT_EQ(exit_code_of(memqual::Run{.finished = true, .checks = warning, .strict = true}), ExitCode::failed);
 }
 
 TEST(ExitCode, FollowsTheOrderOfUrgency) {

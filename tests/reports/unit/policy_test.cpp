@@ -217,6 +217,7 @@ TEST(Policy, ARequiredCheckThatIsAbsentFailsAWholeProfileOnly) {
   const Results whole = under("required = 'pool'", stored);
   EXPECT_EQ(verdict_counts(whole), "1 fail, 1 pass");
   EXPECT_EQ(verdict_counts(under("", whole)), "1 pass");
+  EXPECT_THAT(repeat_command(whole, whole.checks.back()), HasSubstr("pool --profile soak"));
 
   stored.patterns = {"ipc"};
   const Results narrowed = under("required = 'pool'", stored);

@@ -30,16 +30,18 @@ struct Slot {
   std::string absence{};  ///< Set for one that should be there and is not.
 };
 
+Slot missing_slot(std::size_t index, const fs::path& out, std::string absence) {
+  return {index, {.name = "missing GPU"}, folder_of_gpu(out, fmt::format("missing-{}", index)), std::move(absence)};
+}
+
 std::vector<Slot> slots_of(const Driver& driver, const fs::path& out) {
   std::vector<Slot> slots;
   for (const protocol::Device& device : driver.devices()) {
     slots.push_back({slots.size(), device, folder_of_gpu(out, device.uuid)});
   }
   for (const std::string& entry : driver.missing()) {
-    slots.push_back({slots.size(),
-                     {.name = "missing GPU"},
-                     folder_of_gpu(out, fmt::format("missing-{}", slots.size())),
-                     fmt::format("CUDA_VISIBLE_DEVICES names '{}', and the driver does not show it", entry)});
+    slots.push_back(missing_slot(
+        slots.size(), out, fmt::format("CUDA_VISIBLE_DEVICES names '{}', and the driver does not show it", entry)));
   }
   return slots;
 }
@@ -59,6 +61,17 @@ Run run_that_never_began(const Slot& slot, const std::vector<Check>& checks, con
   }
   run.finished = interruption().empty();
   return run;
+}
+
+Driver open_or_record(const std::vector<Check>& checks, const Settings& settings, const fs::path& out) {
+  try {
+    return Driver(checks);
+  } catch (const NoUsableGpu& error) {
+    const Slot slot = missing_slot(0, out, error.what());
+    prepare_run_folder(slot.folder);
+    write_run(slot.folder, run_that_never_began(slot, checks, settings, {FindingKind::setup, slot.absence}));
+    throw;
+  }
 }
 
 ExitCode complain(const std::string& message, ExitCode exit_code) {
@@ -143,8 +156,9 @@ fs::path folder_of_gpu(const fs::path& out, const std::string& uuid) {
   return out / folder_name(host_name()) / folder_name(uuid);
 }
 
-ExitCode run_on_all_gpus(const Driver& driver, const std::vector<Check>& checks, const Settings& settings,
-                         const fs::path& out, const RunOnGpu& run) {
+ExitCode run_on_all_gpus(const std::vector<Check>& checks, const Settings& settings, const fs::path& out,
+                         const RunOnGpu& run) {
+  const Driver driver = open_or_record(checks, settings, out);
   const std::vector<Slot> slots = slots_of(driver, out);
   AllGpus all(driver, checks, settings, run);
   std::vector<Job> jobs;

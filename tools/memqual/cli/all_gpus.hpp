@@ -20,8 +20,9 @@ std::filesystem::path folder_of_gpu(const std::filesystem::path& out, const std:
 using RunOnGpu = std::function<ExitCode(const runner::Gpu&, const std::filesystem::path&)>;
 
 /// `--device all`: calls `run` for each GPU in a process of its own, and writes the summary. A GPU that cannot be
-/// used gets results that say so, since a fleet report would not miss one that left none.
-ExitCode run_on_all_gpus(const runner::Driver& driver, const std::vector<runner::Check>& checks,
-                         const runner::Settings& settings, const std::filesystem::path& out, const RunOnGpu& run);
+/// used gets results that say so, since a fleet report would not miss one that left none. So does a driver that shows
+/// no GPU, for which this then throws NoUsableGpu.
+ExitCode run_on_all_gpus(const std::vector<runner::Check>& checks, const runner::Settings& settings,
+                         const std::filesystem::path& out, const RunOnGpu& run);
 
 }  // namespace memqual::cli

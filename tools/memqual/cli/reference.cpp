@@ -40,11 +40,11 @@ std::string row(std::string_view name, const Family& family) {
   const Words cells{
       fmt::format("`{}`", name),
       cell(family, " ", [](const Declaration& check) { return Words{check.claim}; }),
-      cell(family, ", ", [](const Declaration& check) { return runner::names_of<Basis>({check.basis}); }),
+      cell(family, ", ", [](const Declaration& check) { return names_of<Basis>({check.basis}); }),
       cell(family, "; ", [](const Declaration& check) { return Words{check.source}; }),
-      cell(family, ", ", [](const Declaration& check) { return runner::names_of<Profile>({check.profile}); }),
+      cell(family, ", ", [](const Declaration& check) { return names_of<Profile>({check.profile}); }),
       cell(family, ", ", [](const Declaration& check) { return check.needs; }),
-      cell(family, ", ", [](const Declaration& check) { return runner::names_of(check.hazards); }),
+      cell(family, ", ", [](const Declaration& check) { return names_of(check.hazards); }),
       fmt::format("{}", fmt::join(variants, ", ")),
   };
   return fmt::format("| {} |\n", fmt::join(cells, " | "));

@@ -66,7 +66,7 @@ void RunOptions::add_environment() {
 
 runner::Settings RunOptions::settings(const std::vector<runner::Check>& checks) const {
   runner::require_device_syntax(device);
-  runner::Settings result;
+  runner::Settings result{.strict = strict};
   if (!profile.empty()) {
     result.profile = runner::parse_name<Profile>("profile", profile);
   }

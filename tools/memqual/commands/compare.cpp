@@ -60,6 +60,9 @@ class CompareCommand : public Command {
     for (const ComparedGpu& gpu : comparison.gpus) {
       inputs.insert(inputs.end(), {gpu.base, gpu.candidate});
     }
+    for (const Gap& gap : comparison.damaged) {
+      inputs.push_back(gap.file);
+    }
     output_.write(format.of_fleets(comparison), inputs);
     return code(exit_code_of(comparison));
   }

@@ -211,11 +211,11 @@ class CTestCommand : public Command {
     Run run = run_checks({*found}, gpu, settings, session.run_folder(), recorder);
     run.policy = {.file = run.policy.file};  // Only the whole run can tell what the policy lacks or no longer needs.
     print_if_possible(write_text_summary(run));
-    const ExitCode exit_code = exit_code_of(run, options_.strict);
+    const ExitCode exit_code = exit_code_of(run);
     if (exit_code == ExitCode::failed || exit_code == ExitCode::error) {
       return code(exit_code);
     }
-    return exit_code == ExitCode::ok && run.finished ? code(exit_code) : kSkipped;
+    return exit_code == ExitCode::ok ? code(exit_code) : kSkipped;
   }
 
   std::optional<CheckResult> earlier_result(const CTestSession& session) const {

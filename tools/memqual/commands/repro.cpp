@@ -105,10 +105,10 @@ class ReproCommand : public Command {
       return {Answer::cannot_tell, fmt::format("its checks cannot be run: {}", error.what())};
     }
     const Settings settings = settings_for(problem, checks, all);
-    if (!options_.out.empty()) {
-      prepare_run_folder(options_.out);
-    }
     try {
+      if (!options_.out.empty()) {
+        prepare_run_folder(options_.out);
+      }
       const Driver driver(all);
       const Gpu gpu = driver.open(driver.find(options_.device));
       return unless_fault_was_silent(conclude(problem, run(checks, gpu, settings)));
@@ -133,6 +133,7 @@ class ReproCommand : public Command {
     options_.assignments.insert(options_.assignments.begin(), problem.set.begin(), problem.set.end());
     Settings settings = options_.settings(all);
     settings.patterns = problem.checks();
+    settings.is_decisive = [&problem](const CheckResult& round) { return shows_defect(problem, round); };
     fault_.apply(settings);
     return settings;
   }

@@ -35,23 +35,18 @@ class RunCommand : public Command {
     if (!options_.out.empty()) {
       prepare_run_folder(options_.out);
     }
-    const Driver driver(all);
     if (options_.device == "all") {
-      const auto run_one = [&](const Gpu& gpu, const fs::path& folder) { return exit_code(run_on(gpu, folder)); };
-      return code(fault_.conclude(run_on_all_gpus(driver, checks_, settings_, out_folder(), run_one)));
+      const auto run_one = [&](const Gpu& gpu, const fs::path& folder) { return exit_code_of(run_on(gpu, folder)); };
+      return code(fault_.conclude(run_on_all_gpus(checks_, settings_, out_folder(), run_one)));
     }
+    const Driver driver(all);
     const Gpu gpu = driver.open(driver.find(options_.device));
-    return code(fault_.conclude(exit_code(run_on(gpu, out_folder()))));
+    return code(fault_.conclude(exit_code_of(run_on(gpu, out_folder()))));
   }
 
  private:
   fs::path out_folder() const {
     return options_.out.empty() ? create_timestamped_folder("memqual-runs") : fs::path(options_.out);
-  }
-
-  /// An interrupted run is never a pass, even if only repetitions are missing.
-  ExitCode exit_code(const Run& run) const {
-    return graver(exit_code_of(run, options_.strict), run.finished ? ExitCode::ok : ExitCode::inconclusive);
   }
 
   Run run_on(const Gpu& gpu, const fs::path& folder) const {

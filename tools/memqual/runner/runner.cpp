@@ -60,7 +60,8 @@ class Scheduler {
 
   void run(const std::vector<Group>& groups) {
     for (std::int64_t round = 0; round < settings_.repeat && why_stopped().empty(); ++round) {
-      for (const Group& group : groups) {
+      for (Group group : groups) {
+        std::erase_if(group, [](const Tally* tally) { return tally->complete(); });
         run_first_attempts(group);
         // Only now, since a worker that is still alive would be a neighbour on the GPU.
         for (Tally* tally : group) {
@@ -203,7 +204,9 @@ Run plan_run(const std::vector<Check>& checks, const Gpu& gpu, const Settings& s
           .settings = settings.assignments,
           .max_memory = settings.max_memory,
           .fault = fault == settings.environment.end() ? variable("MEMQUAL_FAULT") : fault->second,
-          .patterns = settings.patterns};
+          .patterns = settings.patterns,
+          .excluded_hazards = {settings.excluded_hazards.begin(), settings.excluded_hazards.end()},
+          .strict = settings.strict};
   adopt_policy(run, settings.policy, today());
   for (const auto& [name, value] : settings.thresholds) {
     run.thresholds[name] = value;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -25,6 +26,9 @@ struct Settings {
   Environment environment{};                         ///< For the processes that run checks, and not for probes.
   Policy policy{};
   std::vector<std::string> patterns{};  ///< Those that chose the checks, for the record.
+  bool strict{};
+  /// If set, a repetition for which it holds is the result, and the last.
+  std::function<bool(const CheckResult&)> is_decisive{};
 };
 
 /// Applies NAME=VALUE, where NAME is a threshold or a parameter of one of `checks`. Throws InputError.

@@ -15,16 +15,6 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 
 std::string_view trimmed(std::string_view text);
 
-template <typename Enum>
-std::vector<std::string> names_of(const std::vector<Enum>& values) {
-  std::vector<std::string> names;
-  names.reserve(values.size());
-  for (const Enum value : values) {
-    names.emplace_back(name_of(value));
-  }
-  return names;
-}
-
 /// Throws an InputError that suggests the nearest name. `what` is the kind of thing, such as "profile".
 template <typename Enum>
 Enum parse_name(std::string_view what, std::string_view word) {

@@ -21,16 +21,27 @@ bool was_cut_off(const Attempt& attempt) {
   return attempt.findings.size() == 1 && attempt.findings.front().kind == FindingKind::not_reached;
 }
 
+bool has_wrong_data(const CheckResult& result) {
+  return std::ranges::any_of(result.attempts, [](const Attempt& attempt) {
+    return std::ranges::count(attempt.findings, FindingKind::wrong_data, &Finding::kind) > 0;
+  });
+}
+
+CheckResult with_repeats_of(const CheckResult& other, CheckResult kept) {
+  for (const auto& [verdict, count] : other.repeats) {
+    kept.repeats[verdict] += count;
+  }
+  return kept;
+}
+
 }  // namespace
 
 CheckResult worse_of(CheckResult earlier, CheckResult later) {
-  std::map<Verdict, std::int64_t> repeats = earlier.repeats;
-  for (const auto& [verdict, count] : later.repeats) {
-    repeats[verdict] += count;
-  }
-  CheckResult& worse = gravity(later.verdict) > gravity(earlier.verdict) ? later : earlier;
-  worse.repeats = std::move(repeats);
-  return std::move(worse);
+  const auto rank = [](const CheckResult& result) {
+    return std::pair{gravity(result.verdict), has_wrong_data(result)};
+  };
+  return rank(later) > rank(earlier) ? with_repeats_of(earlier, std::move(later))
+                                     : with_repeats_of(later, std::move(earlier));
 }
 
 Tally::Tally(const Check& check, const Settings& settings, const Run& plan)
@@ -63,6 +74,11 @@ void Tally::add(const Attempt& attempt) {
   ++rounds_;
   if (settings_.repeat > 1) {
     round.repeats[round.verdict] = 1;
+  }
+  if (settings_.is_decisive && settings_.is_decisive(round)) {
+    worst_ = with_repeats_of(worst_.value_or(CheckResult{}), std::move(round));
+    rounds_ = settings_.repeat;
+    return;
   }
   worst_ = worst_ ? worse_of(std::move(*worst_), std::move(round)) : std::move(round);
 }

@@ -89,6 +89,10 @@ std::string_view words_for(Answer answer) {
   }
 }
 
+bool shows_defect(const Problem& problem, const CheckResult& check) {
+  return !problem.is_trap() && read(problem.experiments.front(), check).answer == Answer::reproduced;
+}
+
 Conclusion conclude(const Problem& problem, const Run& run) {
   Conclusion conclusion{.fault = run.fault};
   for (const Experiment& experiment : problem.experiments) {

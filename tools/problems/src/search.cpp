@@ -91,13 +91,29 @@ Index index_of(const Problem& problem) {
   return index;
 }
 
+/// An error's message in the query counts as its number, since words such as "out of memory" say little one by one.
+Terms terms_of_query(std::string_view query, const std::vector<Problem>& problems) {
+  const auto same_letter = [](unsigned char first, unsigned char second) {
+    return std::tolower(first) == std::tolower(second);
+  };
+  Terms terms = terms_of(query);
+  for (const Problem& problem : problems) {
+    for (const Error& error : problem.errors) {
+      if (!std::ranges::search(query, error.message, same_letter).empty()) {
+        terms.insert(std::to_string(error.number));
+      }
+    }
+  }
+  return terms;
+}
+
 }  // namespace
 
 std::vector<Problem> search(const std::vector<Problem>& problems, std::string_view query) {
   std::vector<Index> indexes(problems.size());
   std::ranges::transform(problems, indexes.begin(), index_of);
   std::vector<double> scores(problems.size());
-  for (const std::string& term : terms_of(query)) {
+  for (const std::string& term : terms_of_query(query, problems)) {
     const auto having = std::ranges::count_if(indexes, [&](const Index& index) { return index.contains(term); });
     for (std::size_t problem = 0; problem < problems.size(); ++problem) {
       if (const auto found = indexes[problem].find(term); found != indexes[problem].end()) {

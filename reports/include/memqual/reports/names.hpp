@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace memqual {
 
@@ -13,6 +15,16 @@ struct EnumNames;
 template <typename Enum>
 constexpr std::string_view name_of(Enum value) {
   return EnumNames<Enum>::values.at(static_cast<std::size_t>(value));
+}
+
+template <typename Enum>
+std::vector<std::string> names_of(const std::vector<Enum>& values) {
+  std::vector<std::string> names;
+  names.reserve(values.size());
+  for (const Enum value : values) {
+    names.emplace_back(name_of(value));
+  }
+  return names;
 }
 
 template <typename Enum>

@@ -61,6 +61,9 @@ void judge_under_policy(CheckResult& check, const Run& run);
 /// Adds a failed check for each required pattern that a run of a whole profile lacks.
 void add_absent_requirements(Run& run);
 
+/// Whether `check` is one of those.
+bool is_absent_requirement(const CheckResult& check);
+
 /// A stored run as `policy` would have judged it. The run's own --set values stay, unless `policy` sets them too.
 Run judged_again(Run run, const Policy& policy, std::string_view date);
 

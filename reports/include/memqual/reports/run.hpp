@@ -69,6 +69,8 @@ struct Run {
   std::vector<CheckResult> checks{};
   std::vector<std::string> patterns{};  ///< Those that chose the checks; empty for a whole profile.
   PolicyInForce policy{};
+  std::vector<Hazard> excluded_hazards{};
+  bool strict{};  ///< A `warn` fails the run.
 
   bool operator==(const Run&) const = default;
 };

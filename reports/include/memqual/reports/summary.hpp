@@ -73,6 +73,9 @@ inline constexpr std::string_view kRepeatLabel = "Repeat";
 /// For a check that did not pass, what follows its reason: place, likely cause, next step, log and command.
 std::vector<Fact> advice(const Run& run, const CheckResult& check);
 
+/// The patterns that chose the run's checks, in words that are equal only for the same set; empty for none.
+std::string selection_of(const Run& run);
+
 /// The shell command that runs one check again as `run` ran it.
 std::string repeat_command(const Run& run, const CheckResult& check);
 

@@ -27,6 +27,9 @@ struct Conclusion {
   std::string fault{};
 };
 
+/// Whether `check` failed in the way that was reported for a defect of the stack.
+bool shows_defect(const Problem& problem, const CheckResult& check);
+
 /// What a run of a problem's checks says about it. One check that shows the symptom is enough; to rule it out takes
 /// all.
 Conclusion conclude(const Problem& problem, const Run& run);

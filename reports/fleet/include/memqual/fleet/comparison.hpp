@@ -12,8 +12,9 @@ struct ComparedGpu {
   std::string uuid{};
   std::string base{};  ///< The files of its runs; empty where it has none.
   std::string candidate{};
-  Standing standing{};  ///< `fail` for a regression.
-  std::string note{};   ///< Why it was not compared.
+  Standing standing{};                 ///< `fail` for a regression.
+  std::string note{};                  ///< Why it was not compared.
+  std::vector<std::string> notices{};  ///< Such as why its two runs are not comparable.
 };
 
 /// One change of one check's verdict or measurement, with every GPU that shows it.
