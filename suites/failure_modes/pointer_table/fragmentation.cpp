@@ -95,12 +95,31 @@ Estimate largest_block_share(std::size_t bound) {
   return {100 * static_cast<double>(granted) / static_cast<double>(bound)};
 }
 
+constexpr std::size_t kMostLive = 256;
+
+/// Allocates and frees at random, the same way each time, and returns what is still taken when all has been freed.
+Estimate kept_by_churn(std::size_t largest_piece) {
+  std::mt19937_64 random(seed());
+  Blocks blocks;
+  const MemoryMeter meter;
+  for (std::size_t step = parameter(kChurnSteps); step > 0; --step) {
+    if (random() % kMostLive < blocks.size()) {
+      blocks.free(random() % blocks.size());
+    } else {
+      blocks.allocate(draw_size(random, largest_piece));
+      blocks.require_no_overlap();
+    }
+  }
+  blocks.free_all();
+  return meter.taken();
+}
+
 MEMQUAL_CHECK(pointer_table, largest_block_after_churn,
               .claim = "Nearly all free memory can be had as one block, before and after random allocations and frees.",
               .source = kSource, .basis = Basis::budget, .needs = {Capability::discrete_memory},
               .hazards = {Hazard::fills_memory}, .profile = Profile::quick, .parameters = {kChurnSteps},
-              .thresholds = {"pointer_table.largest_block", kMemorySlack}, .cause = kLossCause, .remedy = kLossRemedy) {
-  constexpr std::size_t kMostLive = 256;
+              .thresholds = {"pointer_table.largest_block", "check.leaked", kMemorySlack}, .cause = kLossCause,
+              .remedy = kLossRemedy) {
   const std::size_t largest_piece = scaled_to_fit(4_GiB, 64_MiB) / kMostLive;
   const std::size_t bound = memory_allowance();
   record(memory("allowance", {static_cast<double>(bound)}).better(Better::higher));
@@ -111,21 +130,13 @@ MEMQUAL_CHECK(pointer_table, largest_block_after_churn,
                .at_least("pointer_table.largest_block", Noise::memory));
   };
   record_largest("largest_before");
-  std::mt19937_64 random(seed());
-  Blocks blocks;
-  const MemoryMeter meter;
 
-  for (std::size_t step = parameter(kChurnSteps); step > 0; --step) {
-    if (random() % kMostLive < blocks.size()) {
-      blocks.free(random() % blocks.size());
-    } else {
-      blocks.allocate(draw_size(random, largest_piece));
-      blocks.require_no_overlap();
-    }
-  }
-  blocks.free_all();
-
-  record_memory_error("kept_after_churn", meter.taken());
+  // A first churn can make the driver give back pages that it still held from another process's managed memory. A leak
+  // or a miscount shows in a second one too.
+  record(memory("kept_by_first_churn", kept_by_churn(largest_piece))
+             .better(Better::neither)
+             .at_most("check.leaked", Noise::memory));
+  record_memory_error("kept_after_churn", kept_by_churn(largest_piece));
   record_largest("largest_after");
 }
 
