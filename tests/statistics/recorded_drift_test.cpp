@@ -31,7 +31,7 @@ std::vector<RecordedLoop> healthy_loops(const std::string& id_start = "") {
 
 TEST(RecordedDrift, RaisesAFalseAlarmOnFewerThanOneResampledSeriesInAThousand) {
   const std::vector<RecordedLoop> loops = healthy_loops();
-  ASSERT_EQ(loops.size(), 80U);
+  ASSERT_EQ(loops.size(), 160U);
 
   const AlarmCounts alarms = count_false_alarms(loops, 10'000, 1);
 
@@ -42,7 +42,7 @@ TEST(RecordedDrift, RaisesAFalseAlarmOnFewerThanOneResampledSeriesInAThousand) {
 
 TEST(RecordedDrift, CatchesTenPercentInTheLongLoopNineTimesInTen) {
   const std::vector<RecordedLoop> loops = healthy_loops("copy_drift.flat/device_to_device ");
-  ASSERT_EQ(loops.size(), 10U);
+  ASSERT_EQ(loops.size(), 20U);
 
   EXPECT_LE(smallest_growth_caught(loops, Shape::ramp), 10);
   EXPECT_LE(smallest_growth_caught(loops, Shape::step), 10);

@@ -34,12 +34,13 @@ class Recorded : public testing::Test {
     ASSERT_FALSE(all_.empty());
   }
 
-  /// The other healthy runs of the same GPU model, profile and selection.
+  /// The other healthy runs of the same GPU model, profile, selection and exclusions.
   std::vector<const Recording*> healthy_peers_of(const Recording& one) const {
     std::vector<const Recording*> peers;
     for (const Recording& other : all_) {
       if (&other != &one && other.run.fault.empty() && other.run.stack.gpu == one.run.stack.gpu &&
-          other.run.profile == one.run.profile && other.run.patterns == one.run.patterns) {
+          other.run.profile == one.run.profile && other.run.patterns == one.run.patterns &&
+          other.run.excluded_hazards == one.run.excluded_hazards) {
         peers.push_back(&other);
       }
     }
@@ -77,7 +78,7 @@ TEST_F(Recorded, ALossOfBandwidthIsARegression) {
       }
     }
   }
-  EXPECT_GE(compared, 3U);
+  EXPECT_GE(compared, 6U);
 }
 
 TEST_F(Recorded, TheStoredEvidenceGivesTheStoredVerdict) {
@@ -115,7 +116,7 @@ TEST_F(Recorded, ThePageOfAWholeProfileHasEveryPlot) {
 }
 
 TEST_F(Recorded, ThePageLeadsWithAWaiversReasonAndALoopsGrowth) {
-  const std::string page = write_html(load_run(fs::path{MEMQUAL_SOURCE_DIR} / "tests/reports/recorded/standard.json"));
+  const std::string page = write_html(load_run(fs::path{MEMQUAL_SOURCE_DIR} / "reports/baselines/standard.json"));
   EXPECT_LT(page.find("reads a large pageable source"), page.find("bytes differ"));
   EXPECT_THAT(page, testing::HasSubstr("copy_drift.flat/device_to_device: pass; growth "));
 }
