@@ -89,8 +89,8 @@ test_requeue() {
   eventually test -e "$out/finished/gpu01"
   scontrol requeue "$job"
   eventually job_is PENDING
-  # Slurm would hold it back for two minutes.
-  scontrol update job="$job" starttime=now
+  # Slurm would hold it back for two minutes. In the second of the requeue it refuses the job's credential as revoked.
+  scontrol update job="$job" starttime=now+2
   ends_with 0
   holds "$out/fleet.txt" '^PASS. .* 2 nodes: 2 pass.$'
   holds "$out/fleet.txt" 'An unfinished run is left out.* gpu02'
