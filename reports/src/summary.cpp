@@ -51,10 +51,6 @@ std::string describe_counts(const std::map<Verdict, std::int64_t>& counts) {
   return parts.empty() ? "no checks" : join_known(parts);
 }
 
-bool has_finding(const Attempt& attempt, FindingKind kind) {
-  return std::ranges::count(attempt.findings, kind, &Finding::kind) > 0;
-}
-
 bool did_not_run(const Attempt& attempt) {
   return has_finding(attempt, FindingKind::skip) || has_finding(attempt, FindingKind::not_reached);
 }

@@ -103,6 +103,9 @@ class Gatherer {
       const RunComparison comparison = compare_runs(*base, *candidate, strict_);
       gpu.standing = standing_of(comparison);
       gpu.notices = notices(comparison);
+      for (const std::string& notice : gpu.notices) {
+        notices_[notice].insert(candidate->stack.host);
+      }
       gather(comparison, result_.gpus.size());
     }
     result_.gpus.push_back(std::move(gpu));
@@ -124,9 +127,6 @@ class Gatherer {
   void gather(const RunComparison& comparison, std::size_t gpu) {
     for (const StackDifference& difference : comparison.stack) {
       stack_[{difference.name, difference.base, difference.candidate}].push_back(gpu);
-    }
-    for (const std::string& notice : notices(comparison)) {
-      notices_[notice].insert(comparison.candidate->stack.host);
     }
     for (const VerdictChange& one : comparison.verdicts) {
       const std::string reason = one.candidate == nullptr ? "" : start_of(one.candidate->reason);

@@ -9,9 +9,7 @@
 namespace memqual {
 namespace {
 
-bool was_reached(const CheckResult& check) {
-  return std::ranges::count(last_attempt(check).findings, FindingKind::not_reached, &Finding::kind) == 0;
-}
+bool was_reached(const CheckResult& check) { return !has_finding(last_attempt(check), FindingKind::not_reached); }
 
 bool is_tolerated(Verdict verdict) { return verdict == Verdict::warn || verdict == Verdict::waived; }
 

@@ -26,7 +26,7 @@ std::vector<const CheckResult*> checks_of_interest(const Run& run) {
   constexpr std::size_t kSmallRun = 8;
   std::vector<const CheckResult*> checks;
   for (const CheckResult& check : run.checks) {
-    const bool ran = std::ranges::count(last_attempt(check).findings, FindingKind::not_reached, &Finding::kind) == 0;
+    const bool ran = !has_finding(last_attempt(check), FindingKind::not_reached);
     if (ran && check.verdict != Verdict::skip && (check.verdict != Verdict::pass || run.checks.size() <= kSmallRun)) {
       checks.push_back(&check);
     }

@@ -22,9 +22,8 @@ bool was_cut_off(const Attempt& attempt) {
 }
 
 bool has_wrong_data(const CheckResult& result) {
-  return std::ranges::any_of(result.attempts, [](const Attempt& attempt) {
-    return std::ranges::count(attempt.findings, FindingKind::wrong_data, &Finding::kind) > 0;
-  });
+  return std::ranges::any_of(result.attempts,
+                             [](const Attempt& attempt) { return has_finding(attempt, FindingKind::wrong_data); });
 }
 
 CheckResult with_repeats_of(const CheckResult& other, CheckResult kept) {

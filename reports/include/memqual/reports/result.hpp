@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
@@ -57,6 +58,10 @@ struct Attempt {
 
   bool operator==(const Attempt&) const = default;
 };
+
+inline bool has_finding(const Attempt& attempt, FindingKind kind) {
+  return std::ranges::count(attempt.findings, kind, &Finding::kind) > 0;
+}
 
 struct CheckResult {
   Declaration declaration{};
