@@ -83,8 +83,12 @@ MEMQUAL_CHECK_VARIANTS(field, pointer_query, kQueried,
   std::vector<double> single;
   std::vector<double> batched;
   while (single.size() < 21) {
+    type = 0;
     single.push_back(seconds_each([&] { return driver::cuPointerGetAttribute(answer, attribute, address); },
                                   variant.on_device ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE));
+    if (variant.on_device) {
+      ASSERT_EQ(type, unsigned{CU_MEMORYTYPE_DEVICE}) << "the memory type of a block from cudaMalloc";
+    }
     batched.push_back(
         seconds_each([&] { return driver::cuPointerGetAttributes(1, &attribute, &answer, address); }, CUDA_SUCCESS));
   }

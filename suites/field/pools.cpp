@@ -30,13 +30,16 @@ MEMQUAL_CHECK_VARIANTS(field, free_behind_kernel,
   const Seconds length = parameter(kKernel) * 1ms;
   void* const block = variant.mended ? PoolBuffer(kBytes, pool.get()).release() : DeviceBuffer(kBytes).release();
   // The remedy gets longer, so that a stalled host thread is not taken for a wait.
-  const StreamGate kernel(busy.get(), variant.mended ? length + StreamGate::kDefaultDeadline : length);
+  StreamGate kernel(busy.get(), variant.mended ? length + StreamGate::kDefaultDeadline : length);
 
   const double seconds =
       host_seconds([&] { EXPECT_CUDA_OK(variant.mended ? cudaFreeAsync(block, idle.get()) : cudaFree(block)); });
 
   EXPECT_EQ(kernel.holding(), variant.mended) << "whether the kernel was still running when the call returned";
   record(duration("free", std::array{seconds}));
+  kernel.open();
+  REQUIRE_CUDA(cudaDeviceSynchronize());
+  EXPECT_EQ(pool.used_bytes(), 0U) << "the block was never freed";
 }
 
 MEMQUAL_CHECK_VARIANTS(field, pool_refill,
@@ -66,6 +69,7 @@ MEMQUAL_CHECK_VARIANTS(field, reset_with_pool,
                        .process = Process::own, .parameters = {kBlock}, .thresholds = {kWithMistake, kWithRemedy}) {
   const std::size_t bytes = block_bytes();
   const MemoryMeter meter;
+  const void* const ordinary = DeviceBuffer(1_KiB).release();
   PoolBuffer block(bytes);
 
   if (variant.mended) {
@@ -77,6 +81,9 @@ MEMQUAL_CHECK_VARIANTS(field, reset_with_pool,
   REQUIRE_CUDA(cudaDeviceReset());
 
   record_symptom(variant, "kept_after_reset", meter.taken() * (1 / static_cast<double>(bytes)), Noise::memory);
+  cudaPointerAttributes attributes{};
+  REQUIRE_CUDA(cudaPointerGetAttributes(&attributes, ordinary));
+  EXPECT_EQ(attributes.type, cudaMemoryTypeUnregistered) << "a block from cudaMalloc outlived the reset too";
 }
 
 }  // namespace

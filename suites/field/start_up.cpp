@@ -76,16 +76,20 @@ constexpr std::array kLoadings{Loading{kLoadingSides[0]}, Loading{kLoadingSides[
 
 MEMQUAL_CHECK_VARIANTS(field, module_loading, kLoadings, .source = "https://github.com/pytorch/pytorch/pull/86509",
                        .thresholds = {kWithMistake, kWithRemedy}) {
+  constexpr unsigned char kMark = 0x5a;
   need_memory(2 * kUnusedModuleBytes);
   const MemoryMeter meter;
 
-  REQUIRE_CUDA(use_module());
+  REQUIRE_CUDA(use_module(kMark));
 
   // Nothing can be read before the context exists. What the first use does not take was taken with the context.
   const Estimate at_first_use = meter.taken();
   record(memory("taken_at_first_use", at_first_use).better(Better::neither));
   record_symptom(variant.side, "taken_at_start_up", Estimate{1} - at_first_use * (1 / double{kUnusedModuleBytes}),
                  Noise::memory);
+  unsigned char mark = 0;
+  REQUIRE_CUDA(read_mark(&mark));
+  EXPECT_EQ(mark, kMark) << "the module's kernel never ran";
 }
 
 // In a process of its own, since the fixture of a shared one would make this call first, and end as an `error`.

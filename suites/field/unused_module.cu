@@ -9,10 +9,14 @@ __device__ unsigned char unused_module_table[kUnusedModuleBytes];
 
 namespace {
 
-__global__ void touch_kernel(std::size_t index) { ++unused_module_table[index]; }
+__global__ void mark_kernel(unsigned char mark) { unused_module_table[kUnusedModuleBytes - 1] = mark; }
 
 }  // namespace
 
-cudaError_t use_module() { return launch(touch_kernel, 1, 1, nullptr, kUnusedModuleBytes - 1); }
+cudaError_t use_module(unsigned char mark) { return launch(mark_kernel, 1, 1, nullptr, mark); }
+
+cudaError_t read_mark(unsigned char* mark) {
+  return cudaMemcpyFromSymbol(mark, unused_module_table, 1, kUnusedModuleBytes - 1);
+}
 
 }  // namespace memqual::field

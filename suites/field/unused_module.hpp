@@ -10,7 +10,8 @@ namespace memqual::field {
 
 inline constexpr std::size_t kUnusedModuleBytes = std::size_t{64} << 20;
 
-/// Launches the module's kernel, which loads the module if it is not loaded yet.
-cudaError_t use_module();
+/// Launches the module's kernel, which loads the module if it is not loaded yet, and writes `mark` to the variable.
+cudaError_t use_module(unsigned char mark);
+cudaError_t read_mark(unsigned char* mark);
 
 }  // namespace memqual::field

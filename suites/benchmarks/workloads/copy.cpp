@@ -60,7 +60,18 @@ void Lane::queue(std::size_t copies, cudaStream_t stream) {
   }
 }
 
-Mismatch Lane::verify() const { return to_.compare(std::min(copied_, window_), pattern_); }
+Mismatch Lane::verify(cudaStream_t stream) {
+  if (Mismatch mismatch = to_.compare(std::min(copied_, window_), pattern_); mismatch.any()) {
+    return mismatch;
+  }
+  // The first time round would have delivered that, so one more copy must bring a new start.
+  const std::size_t start = std::min(size_, 4_KiB);
+  const Pattern later{~pattern_.seed};
+  from_.fill(start, later);
+  copied_ = 0;
+  queue(1, stream);
+  return to_.compare(start, later);
+}
 
 Throughput::Throughput(Route route, std::size_t largest)
     : route_(route), lane_(route, fitted(route, std::max(largest, full_rate_size(route)))) {}
@@ -112,15 +123,14 @@ double Bidirectional::sample() {
 }
 
 Mismatch Bidirectional::verify() {
-  const Mismatch mismatch = timed_.verify();
-  return mismatch.any() ? mismatch : opposite_.verify();
+  const Mismatch mismatch = timed_.verify(timer_.stream());
+  return mismatch.any() ? mismatch : opposite_.verify(opposite_stream_.get());
 }
 
 RoundTrip::RoundTrip(Route route) : lane_(route, 1_MiB) {}
 
 std::optional<Batch> RoundTrip::prepare(std::size_t size, Pattern pattern) {
   lane_.restart(size, lane_.capacity(), pattern, stream_.get());
-  sample();
   return Batch{kRoundTrips, size};
 }
 

@@ -32,7 +32,8 @@ class Lane {
   /// go round.
   void restart(std::size_t size, std::size_t window, Pattern pattern, cudaStream_t stream);
   void queue(std::size_t copies, cudaStream_t stream);
-  Mismatch verify() const;
+  /// Whether the copies arrived, and one more in `stream` does. Only restart() may follow.
+  Mismatch verify(cudaStream_t stream);
 
  private:
   Mover mover_;
@@ -53,7 +54,7 @@ class Throughput : public Workload {
 
   std::optional<Batch> prepare(std::size_t size, Pattern pattern) override;
   double sample() override;
-  Mismatch verify() override { return lane_.verify(); }
+  Mismatch verify() override { return lane_.verify(timer_.stream()); }
 
  private:
   NearDevice near_;
@@ -88,7 +89,7 @@ class RoundTrip : public Workload {
 
   std::optional<Batch> prepare(std::size_t size, Pattern pattern) override;
   double sample() override;
-  Mismatch verify() override { return lane_.verify(); }
+  Mismatch verify() override { return lane_.verify(stream_.get()); }
 
  private:
   NearDevice near_;

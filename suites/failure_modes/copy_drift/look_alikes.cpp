@@ -28,7 +28,14 @@ class DeviceCopy {
   void operator()() const { REQUIRE_CUDA(cudaMemcpy(to_.get(), from_.get(), from_.size(), cudaMemcpyDeviceToDevice)); }
 
   /// A copy that does nothing would keep its speed.
-  void expect_arrived() const { EXPECT_DATA(compare_on_device(to_.get(), to_.size(), pattern_)); }
+  void expect_arrived() const {
+    EXPECT_DATA(compare_on_device(to_.get(), to_.size(), pattern_));
+    // The first copy alone would have delivered that.
+    const Pattern later = fresh_pattern();
+    fill_on_device(from_.get(), from_.size(), later);
+    (*this)();
+    EXPECT_DATA(compare_on_device(to_.get(), to_.size(), later)) << "in a copy after the loop";
+  }
 
  private:
   DeviceBuffer from_{parameter(kBytes)};

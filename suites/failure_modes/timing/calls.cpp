@@ -123,15 +123,21 @@ MEMQUAL_CHECK(
     record(ratio(name + "_ratio", median_estimate(copies) / median_estimate(controls))
                .at_most("timing.idle_copy_ratio", Noise::device_clock));
   };
+  const auto expect_delivery = [&](const auto& copy) {
+    const Pattern pattern = fresh_pattern();
+    fill_on_host(host.data(), host.size(), pattern);
+    copy("upload", device.get(), host.data(), cudaMemcpyHostToDevice);
+    copy("device_to_device", device.at(kAllDoubles), device.get(), cudaMemcpyDeviceToDevice);
+    host = {};
+    copy("download", host.data(), device.at(kAllDoubles), cudaMemcpyDeviceToHost);
+    EXPECT_DATA(compare_on_host(host.data(), host.size(), pattern));
+  };
 
-  const Pattern pattern = fresh_pattern();
-  fill_on_host(host.data(), host.size(), pattern);
-  judge_copy("upload", device.get(), host.data(), cudaMemcpyHostToDevice);
-  judge_copy("device_to_device", device.at(kAllDoubles), device.get(), cudaMemcpyDeviceToDevice);
-  host = {};
-  judge_copy("download", host.data(), device.at(kAllDoubles), cudaMemcpyDeviceToHost);
-
-  EXPECT_DATA(compare_on_host(host.data(), host.size(), pattern));
+  expect_delivery(judge_copy);
+  // The first of the timed copies alone would have delivered that.
+  expect_delivery([](const char* /*name*/, void* to, const void* from, cudaMemcpyKind kind) {
+    REQUIRE_CUDA(cudaMemcpy(to, from, kAllDoubles, kind));
+  });
 }
 
 }  // namespace
