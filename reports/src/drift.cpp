@@ -18,6 +18,8 @@ constexpr double kStandardErrors = 3;
 constexpr double kMedianEfficiency = 1.2533;
 /// A control that moved less than this, in percent, shows that the machine was steady.
 constexpr double kSteadyControl = 10;
+/// A round of several calls is nearly all host time and its control about half, so it feels the host twice as much.
+constexpr double kStrongestCoupling = 2;
 
 struct Fit {
   double start{};
@@ -101,7 +103,8 @@ double coupling(std::span<const double> levels, std::span<const double> control_
   if (!(control_alone > 0) || !std::isfinite(together / control_alone)) {
     return 1;
   }
-  return std::min(1.0, std::max(together / control_alone, median(control_levels) / median(levels)));
+  const double share = std::min(1.0, median(control_levels) / median(levels));
+  return std::clamp(together / control_alone, share, kStrongestCoupling);
 }
 
 Measurement growth_budget(std::string name, const Trend& trend, std::size_t levels, const std::string& threshold,
@@ -115,6 +118,17 @@ Measurement growth_budget(std::string name, const Trend& trend, std::size_t leve
           .samples = static_cast<std::int64_t>(levels),
           .budget = Budget{threshold, Comparison::at_most, std::move(excused_by)},
           .note = describe(trend)};
+}
+
+/// A slower CPU may account for raw growth up to its own, but not for the part that the control does not share.
+void allow_for_slower_cpu(Measurement& raw_growth, const Trend& against_control, const Trend& cpu) {
+  if (cpu.shape == Shape::flat || cpu.growth.value <= 0) {
+    return;
+  }
+  double& low = raw_growth.interval->low;
+  const double beyond_cpu = (low - cpu.growth.value) / (1 + cpu.growth.value / 100);
+  low = std::min(low, std::max(beyond_cpu, against_control.growth.low));
+  raw_growth.note += fmt::format(", while work on the CPU alone slowed by {:.0f}%", cpu.growth.value);
 }
 
 std::vector<double> reduce_blocks(std::span<const double> samples, std::size_t blocks,
@@ -173,16 +187,19 @@ std::vector<double> against_control(std::span<const double> levels, std::span<co
   return ratios;
 }
 
-std::array<Measurement, 2> drift_budgets(std::span<const double> levels, std::span<const double> control_levels,
-                                         const std::string& threshold, const std::string& raw_threshold) {
+std::array<Measurement, 2> drift_budgets(const LoopLevels& levels, const std::string& threshold,
+                                         const std::string& raw_threshold) {
   using enum Disturbance;
-  const std::vector<double> ratios = against_control(levels, control_levels);
+  const std::vector<double> ratios = against_control(levels.operation, levels.control);
+  const Trend trend = fit_trend(ratios);
   // While the control stays level, whatever else was running cannot be what slowed the operation.
-  const bool steady = magnitude(fit_trend(control_levels).growth).high < kSteadyControl;
-  return {
-      growth_budget("growth", fit_trend(ratios), ratios.size(), threshold,
-                    steady ? std::vector<Disturbance>{} : std::vector{neighbour, throttling}),
-      growth_budget("raw_growth", fit_trend(levels), levels.size(), raw_threshold, {neighbour, throttling, cpu_load})};
+  const bool steady = magnitude(fit_trend(levels.control).growth).high < kSteadyControl;
+  Measurement raw_growth = growth_budget("raw_growth", fit_trend(levels.operation), levels.operation.size(),
+                                         raw_threshold, {neighbour, throttling, cpu_load});
+  allow_for_slower_cpu(raw_growth, trend, fit_trend(levels.cpu));
+  return {growth_budget("growth", trend, ratios.size(), threshold,
+                        steady ? std::vector<Disturbance>{} : std::vector{neighbour, throttling}),
+          std::move(raw_growth)};
 }
 
 }  // namespace memqual

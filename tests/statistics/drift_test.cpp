@@ -27,9 +27,8 @@ std::vector<double> levels_of(const std::function<double(double)>& shape, std::u
 double level(double /*progress*/) { return 1; }
 double ramp(double progress) { return 1 + 0.25 * progress; }
 
-CheckResult judged(const std::vector<double>& levels, const std::vector<double>& control,
-                   std::map<Disturbance, std::string> disturbances = {}) {
-  const auto budgets = drift_budgets(levels, control, "copy_drift.growth", "drift.raw_growth");
+CheckResult judged(const LoopLevels& levels, std::map<Disturbance, std::string> disturbances = {}) {
+  const auto budgets = drift_budgets(levels, "copy_drift.growth", "drift.raw_growth");
   CheckResult check{
       .attempts = {{.measurements = {budgets.begin(), budgets.end()}, .disturbances = std::move(disturbances)}}};
   judge(check, default_thresholds());
@@ -80,45 +79,73 @@ TEST(Trend, SeesGrowthThatCurvesUpward) {
   EXPECT_GT(fit_trend(levels_of([](double progress) { return std::pow(30, progress); })).growth.low, 100);
 }
 
-TEST(Trend, SaysNothingOfTooFewLevels) { EXPECT_EQ(judged({1, 1, 1}, {1, 1, 1}).verdict, Verdict::inconclusive); }
+TEST(Trend, SaysNothingOfTooFewLevels) { EXPECT_EQ(judged({{1, 1, 1}, {1, 1, 1}}).verdict, Verdict::inconclusive); }
 
 TEST(DriftBudgets, AFailureNamesTheShape) {
-  const CheckResult check = judged(levels_of([](double at) { return at < 0.4 ? 1 : 1.1; }), levels_of(level, 2));
+  const CheckResult check = judged({levels_of([](double at) { return at < 0.4 ? 1 : 1.1; }), levels_of(level, 2)});
   EXPECT_EQ(check.verdict, Verdict::fail);
   EXPECT_THAT(check.reason, HasSubstr("a step 40% of the way through the run; expected at most 5%"));
 }
 
 TEST(DriftBudgets, GettingFasterPasses) {
-  EXPECT_EQ(judged(levels_of([](double at) { return ramp(1 - at); }), levels_of(level, 2)).verdict, Verdict::pass);
+  EXPECT_EQ(judged({levels_of([](double at) { return ramp(1 - at); }), levels_of(level, 2)}).verdict, Verdict::pass);
 }
 
 TEST(DriftBudgets, TheControlCancelsASlightlySlowerMachine) {
   const auto slower = [](double progress) { return 1 + 0.1 * progress; };
-  EXPECT_EQ(judged(levels_of(slower), levels_of(slower, 2)).verdict, Verdict::pass);
+  EXPECT_EQ(judged({levels_of(slower), levels_of(slower, 2)}).verdict, Verdict::pass);
 }
 
 TEST(DriftBudgets, ARoundThatIsMostlyGpuTimeDoesNotInheritTheControlsChanges) {
   const auto long_round = [](double) { return 30.0; };
   const auto host_speeds_up = [](double progress) { return progress < 0.5 ? 1.3 : 1; };
-  EXPECT_EQ(judged(levels_of(long_round), levels_of(host_speeds_up, 2)).verdict, Verdict::pass);
+  EXPECT_EQ(judged({levels_of(long_round), levels_of(host_speeds_up, 2)}).verdict, Verdict::pass);
 }
 
 TEST(DriftBudgets, WhatSlowsEveryCallFailsUnlessADisturbanceExplainsIt) {
   const auto slower = [](double progress) { return 1 + progress; };
-  EXPECT_EQ(judged(levels_of(slower), levels_of(slower, 2)).verdict, Verdict::fail);
-  EXPECT_EQ(judged(levels_of(slower), levels_of(slower, 2), {{Disturbance::throttling, "hot"}}).verdict,
+  EXPECT_EQ(judged({levels_of(slower), levels_of(slower, 2)}).verdict, Verdict::fail);
+  EXPECT_EQ(judged({levels_of(slower), levels_of(slower, 2)}, {{Disturbance::throttling, "hot"}}).verdict,
             Verdict::inconclusive);
+}
+
+LoopLevels slowed_from_the_middle(double operation, double control, double cpu) {
+  const auto step = [](double factor) { return [=](double progress) { return progress < 0.5 ? 1 : factor; }; };
+  return {levels_of(step(operation)), levels_of(step(control), 2), levels_of(step(cpu), 3)};
+}
+
+// On a shared host, a healthy round of several calls has slowed by 30% while its control slowed by 16%.
+TEST(DriftBudgets, ASlowerCpuMakesAnotherAttemptOfWhatItCanExplain) {
+  const CheckResult check = judged(slowed_from_the_middle(1.3, 1.16, 1.4));
+  EXPECT_EQ(check.verdict, Verdict::inconclusive);
+  EXPECT_THAT(check.reason, HasSubstr("while work on the CPU alone slowed by 40%"));
+  EXPECT_TRUE(needs_another_attempt(check));
+}
+
+TEST(DriftBudgets, TheSameStepFailsOnASteadyOrFasterCpu) {
+  EXPECT_EQ(judged(slowed_from_the_middle(1.3, 1.16, 1)).verdict, Verdict::fail);
+  EXPECT_EQ(judged(slowed_from_the_middle(1.3, 1.16, 0.7)).verdict, Verdict::fail);
+}
+
+TEST(DriftBudgets, ASlowerCpuExplainsNoMoreThanItsOwnGrowth) {
+  EXPECT_EQ(judged(slowed_from_the_middle(2, 2, 1.4)).verdict, Verdict::fail);
+}
+
+TEST(DriftBudgets, ASlowerCpuExplainsNothingThatTheControlDoesNotShare) {
+  const auto [growth, raw_growth] = drift_budgets(slowed_from_the_middle(1.3, 1, 1.4), "any", "other");
+  EXPECT_GT(growth.interval->low, 28);
+  EXPECT_GT(raw_growth.interval->low, 28);
 }
 
 TEST(DriftBudgets, ADefectInTheCheckedCallAloneFailsUnderAnyDisturbance) {
   for (const Disturbance disturbance : {Disturbance::neighbour, Disturbance::throttling, Disturbance::cpu_load}) {
-    EXPECT_EQ(judged(levels_of(ramp), levels_of(level, 2), {{disturbance, "present"}}).verdict, Verdict::fail);
+    EXPECT_EQ(judged({levels_of(ramp), levels_of(level, 2)}, {{disturbance, "present"}}).verdict, Verdict::fail);
   }
 }
 
 TEST(DriftBudgets, ANeighbourThatMovesTheControlExcusesTheRatio) {
   const auto neighbour_leaves = [](double progress) { return progress < 0.5 ? 100 : 1; };
-  EXPECT_EQ(judged(levels_of(level), levels_of(neighbour_leaves, 2), {{Disturbance::neighbour, "present"}}).verdict,
+  EXPECT_EQ(judged({levels_of(level), levels_of(neighbour_leaves, 2)}, {{Disturbance::neighbour, "present"}}).verdict,
             Verdict::inconclusive);
 }
 

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <fstream>
-#include <iterator>
 #include <sstream>
 
 #include "resampling.hpp"
@@ -21,17 +21,18 @@ std::vector<RecordedLoop> healthy_loops(const std::string& id_start = "") {
     std::istringstream words(line);
     RecordedLoop& loop = loops.emplace_back();
     words >> loop.id >> loop.threshold >> loop.raw_threshold;
-    loop.levels.assign(std::istream_iterator<double>(words), {});
-    EXPECT_EQ(loop.levels.size(), 2 * kDriftLevels) << loop.id;
-    loop.control_levels.assign(loop.levels.begin() + kDriftLevels, loop.levels.end());
-    loop.levels.resize(kDriftLevels);
+    for (std::vector<double>* levels : {&loop.levels.operation, &loop.levels.control, &loop.levels.cpu}) {
+      levels->resize(kDriftLevels);
+      std::ranges::for_each(*levels, [&](double& level) { words >> level; });
+    }
+    EXPECT_TRUE(words.eof() && !words.fail()) << loop.id;
   }
   return loops;
 }
 
 TEST(RecordedDrift, RaisesAFalseAlarmOnFewerThanOneResampledSeriesInAThousand) {
   const std::vector<RecordedLoop> loops = healthy_loops();
-  ASSERT_EQ(loops.size(), 160U);
+  ASSERT_EQ(loops.size(), 80U);
 
   const AlarmCounts alarms = count_false_alarms(loops, 10'000, 1);
 
@@ -42,7 +43,7 @@ TEST(RecordedDrift, RaisesAFalseAlarmOnFewerThanOneResampledSeriesInAThousand) {
 
 TEST(RecordedDrift, CatchesTenPercentInTheLongLoopNineTimesInTen) {
   const std::vector<RecordedLoop> loops = healthy_loops("copy_drift.flat/device_to_device ");
-  ASSERT_EQ(loops.size(), 20U);
+  ASSERT_EQ(loops.size(), 10U);
 
   EXPECT_LE(smallest_growth_caught(loops, Shape::ramp), 10);
   EXPECT_LE(smallest_growth_caught(loops, Shape::step), 10);

@@ -10,12 +10,12 @@ namespace memqual {
 namespace {
 
 Attempt attempt_on(const RecordedLoop& loop) {
-  const auto budgets = drift_budgets(loop.levels, loop.control_levels, loop.threshold, loop.raw_threshold);
+  const auto budgets = drift_budgets(loop.levels, loop.threshold, loop.raw_threshold);
   return {.measurements = {budgets.begin(), budgets.end()}};
 }
 
 RecordedLoop resampled(const RecordedLoop& loop, std::mt19937_64& random) {
-  const std::size_t size = loop.levels.size();
+  const std::size_t size = loop.levels.operation.size();
   const std::size_t stretch = (size + 9) / 10;
   RecordedLoop drawn = loop;
   std::size_t from = 0;
@@ -23,19 +23,29 @@ RecordedLoop resampled(const RecordedLoop& loop, std::mt19937_64& random) {
     if (index % stretch == 0) {
       from = random() % (size - stretch + 1);
     }
-    drawn.levels[index] = loop.levels[from];
-    drawn.control_levels[index] = loop.control_levels[from];
+    for (const auto series : {&LoopLevels::operation, &LoopLevels::control, &LoopLevels::cpu}) {
+      if (!(loop.levels.*series).empty()) {
+        (drawn.levels.*series)[index] = (loop.levels.*series)[from];
+      }
+    }
   }
   return drawn;
 }
 
 RecordedLoop grown(RecordedLoop loop, Shape shape, double percent) {
-  for (std::size_t index = 0; index < loop.levels.size(); ++index) {
-    const double progress = (static_cast<double>(index) + 0.5) / static_cast<double>(loop.levels.size());
+  std::vector<double>& levels = loop.levels.operation;
+  for (std::size_t index = 0; index < levels.size(); ++index) {
+    const double progress = (static_cast<double>(index) + 0.5) / static_cast<double>(levels.size());
     const double step = progress > 0.5 ? 1 : 0;
-    loop.levels[index] *= 1 + percent / 100 * (shape == Shape::ramp ? progress : step);
+    levels[index] *= 1 + percent / 100 * (shape == Shape::ramp ? progress : step);
   }
   return loop;
+}
+
+/// The curve called `name`, if it has a level for each of the loop's own, which come first. Otherwise empty.
+std::vector<double> levels_beside(const std::vector<Series>& curves, std::string_view name) {
+  const auto found = std::ranges::find(curves, name, &Series::name);
+  return found != curves.end() && found->y.size() == curves.front().y.size() ? found->y : std::vector<double>{};
 }
 
 }  // namespace
@@ -46,13 +56,13 @@ std::vector<RecordedLoop> recorded_loops(const Run& run) {
     for (const Attempt& attempt : check.attempts) {
       const auto growth = std::ranges::find(attempt.measurements, "growth", &Measurement::name);
       const auto raw_growth = std::ranges::find(attempt.measurements, "raw_growth", &Measurement::name);
-      // A loop records its own curve, then the control's.
-      const std::vector<Series>& curves = attempt.series;
+      const std::vector<double> control = levels_beside(attempt.series, "control");
       if (growth != attempt.measurements.end() && growth->budget && raw_growth != attempt.measurements.end() &&
-          raw_growth->budget && curves.size() == 2 && curves[1].name == "control" && !curves[0].y.empty() &&
-          curves[0].y.size() == curves[1].y.size()) {
-        loops.push_back(
-            {check.declaration.id, curves[0].y, curves[1].y, growth->budget->threshold, raw_growth->budget->threshold});
+          raw_growth->budget && !control.empty()) {
+        loops.push_back({check.declaration.id,
+                         {attempt.series.front().y, control, levels_beside(attempt.series, "cpu")},
+                         growth->budget->threshold,
+                         raw_growth->budget->threshold});
       }
     }
   }

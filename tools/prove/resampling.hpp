@@ -12,11 +12,10 @@
 
 namespace memqual {
 
-/// The levels of one timed loop and of its control, and the thresholds that they were held to.
+/// The levels of one timed loop, and the thresholds that they were held to.
 struct RecordedLoop {
   std::string id;
-  std::vector<double> levels;
-  std::vector<double> control_levels;
+  LoopLevels levels;
   std::string threshold;
   std::string raw_threshold;
 };
@@ -34,7 +33,7 @@ struct AlarmCounts {
 /// Judges `series` new series, each strung together from stretches of one recorded loop that are a tenth of it long.
 AlarmCounts count_false_alarms(const std::vector<RecordedLoop>& loops, std::size_t series, std::uint64_t seed);
 
-/// The share of runs that end in `fail` when the levels grow by `percent` and the control does not. Each recorded loop
+/// The share of runs that end in `fail` when the operation alone grows by `percent`. Each recorded loop
 /// is the first attempt of one run, and the loops after it are its further attempts. A step comes half way.
 double share_caught(const std::vector<RecordedLoop>& loops, Shape shape, double percent);
 

@@ -77,7 +77,7 @@ std::optional<Band> growth_band(const Measurement* growth, double start) {
 /// A timed loop beside its control, and then the one divided by the other, each with the band that it must keep to.
 Plots drift_plots(const CheckResult* check, const std::string& title) {
   Plots plots = plots_of_check(check, title);
-  if (plots.size() != 1 || plots[0].series.size() != 2) {
+  if (plots.size() != 1 || plots[0].series.size() < 2) {
     return plots;
   }
   const std::vector<double>& control = plots[0].series[1].y;

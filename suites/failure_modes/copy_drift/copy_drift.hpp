@@ -7,8 +7,12 @@ namespace memqual::copy_drift {
 inline constexpr const char* kSource = "Failure mode: a copy that gets slower every iteration";
 
 inline const Parameter kRounds{"copy_drift.rounds", "Rounds of the long loops.", 119'046, 2'000'000, 200, 100'000'000};
-inline const Parameter kShortRounds{
-    "copy_drift.short_rounds", "Rounds of the other loops.", 6'000, 119'046, 200, 100'000'000};
+inline const Parameter kShortRounds{"copy_drift.short_rounds",
+                                    "Rounds of the other loops. The async device copy does three times as many.",
+                                    6'000,
+                                    119'046,
+                                    200,
+                                    100'000'000};
 inline const Parameter kBytes{"copy_drift.bytes", "The size of each copy.", 476'184, 476'184, 4, 1 << 30};
 
 inline constexpr const char* kDriftCause =

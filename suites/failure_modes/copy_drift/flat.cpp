@@ -56,6 +56,8 @@ struct Route {
 
   bool stays_on_device() const { return kind == cudaMemcpyDeviceToDevice; }
   const Parameter& rounds() const { return stays_on_device() && !async ? kRounds : kShortRounds; }
+  /// The short loop that is held to the tight limit needs more samples in each level than the others.
+  std::size_t planned_rounds() const { return parameter(rounds()) * (stays_on_device() && async ? 3 : 1); }
   const Parameter& bytes() const { return from == Side::pageable || to == Side::pageable ? kPageableBytes : kBytes; }
   const char* threshold() const { return stays_on_device() ? "copy_drift.growth" : "copy_drift.transfer_growth"; }
 
@@ -93,7 +95,7 @@ MEMQUAL_CHECK_VARIANTS(copy_drift, flat, kRoutes,
   copy();  // The first one sets up staging buffers.
   const Pattern pattern = fresh_pattern();
   source.fill(pattern);
-  TimedRounds rounds(parameter(variant.rounds()), stream);
+  TimedRounds rounds(variant.planned_rounds(), stream);
   const GrowthInMemory growth;
 
   rounds.run([&](std::size_t) { return host_seconds(copy); });

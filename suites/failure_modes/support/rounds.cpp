@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 
 #include "memqual/fixtures/core_rotation.hpp"
 #include "memqual/fixtures/disturbance.hpp"
@@ -16,7 +18,21 @@ constexpr const char* kMeanGrowth = "drift.mean_growth";
 constexpr const char* kEarlyGrowth = "drift.early_growth";
 
 /// Every eighth round of a long loop, and more often in a short one, so that each level has enough of them.
-std::size_t control_period(std::size_t rounds) { return std::clamp<std::size_t>(rounds / 6000, 1, 8); }
+std::size_t control_period(std::size_t rounds) { return std::clamp<std::size_t>(rounds / 14'000, 1, 8); }
+
+/// Branching code of a microsecond or two that never enters the driver, so only the host can slow it. It feels the
+/// clock rate and a busy hyperthread more than the driver's own code does.
+double time_cpu_work() {
+  std::array<std::uint32_t, 128> values{};
+  // Read and written through `volatile`, so that the work stays between the two readings of the clock.
+  volatile std::uint32_t kept = 1;
+  return host_seconds([&] {
+    std::ranges::generate(values,
+                          [state = std::uint32_t{kept}]() mutable { return state = state * 1664525 + 1013904223; });
+    std::ranges::sort(values);
+    kept = values[values.size() / 2];
+  });
+}
 
 /// Lets the GPU leave its idle clocks without using the call under test.
 void warm_up(cudaStream_t stream) {
@@ -42,9 +58,14 @@ double time_control(cudaStream_t stream) {
 }
 
 TimedRounds::TimedRounds(std::size_t rounds, cudaStream_t stream)
-    : planned_(rounds), stream_(stream), seconds_(rounds, 1), control_seconds_(rounds / control_period(rounds) + 1, 1) {
+    : planned_(rounds),
+      stream_(stream),
+      seconds_(rounds, 1),
+      control_seconds_(rounds / control_period(rounds) + 1, 1),
+      cpu_seconds_(control_seconds_) {
   seconds_.clear();
   control_seconds_.clear();
+  cpu_seconds_.clear();
 }
 
 void TimedRounds::run(const std::function<double(std::size_t)>& round) {
@@ -57,6 +78,7 @@ void TimedRounds::run(const std::function<double(std::size_t)>& round) {
       if (index > 0 && deadline.passed()) {
         break;
       }
+      cpu_seconds_.push_back(time_cpu_work());
       control_seconds_.push_back(time_control(stream_));
     }
     seconds_.push_back(round(index));
@@ -68,8 +90,9 @@ void TimedRounds::record_drift(const std::string& name, const std::string& thres
   // Taken over many cores, it repeats far better than other host times.
   record(duration("latency", seconds_).smallest_change(median(seconds_) / 5));
   record(duration("control_latency", control_seconds_));
-  for (Measurement& budget :
-       drift_budgets(block_medians(seconds_, levels), block_medians(control_seconds_, levels), threshold, kRawGrowth)) {
+  const LoopLevels medians{block_medians(seconds_, levels), block_medians(control_seconds_, levels),
+                           block_medians(cpu_seconds_, levels)};
+  for (Measurement& budget : drift_budgets(medians, threshold, kRawGrowth)) {
     record(Figure(std::move(budget)));
   }
   // Stalls that grow, but strike few rounds, leave every median where it was.
@@ -84,6 +107,7 @@ void TimedRounds::record_drift(const std::string& name, const std::string& thres
 
   record(curve_over_rounds(name, seconds_, seconds_.size()));
   record(curve_over_rounds("control", control_seconds_, seconds_.size()));
+  record(curve_over_rounds("cpu", cpu_seconds_, seconds_.size()));
   if (seconds_.size() < planned_) {
     doubt(fmt::format("only {} of {} rounds ran in the time allowed", seconds_.size(), planned_));
   }

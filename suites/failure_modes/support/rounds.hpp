@@ -23,7 +23,7 @@ class LoopDeadline {
 /// The least that a round trip to the GPU costs: an empty launch and a synchronize.
 double time_control(cudaStream_t stream = nullptr);
 
-/// Times the rounds of a loop, with the control between them.
+/// Times the rounds of a loop, with the control and a little work on the CPU alone between them.
 class TimedRounds {
  public:
   /// Takes all its host memory now, so that the loop takes none.
@@ -34,7 +34,7 @@ class TimedRounds {
 
   std::span<const double> seconds() const { return seconds_; }
 
-  /// Records the latency, its curve as `name`, the control's curve and the budgets on growth.
+  /// Records the latency, its curve as `name`, the curves `control` and `cpu`, and the budgets on growth.
   void record_drift(const std::string& name, const std::string& threshold) const;
 
  private:
@@ -42,6 +42,7 @@ class TimedRounds {
   cudaStream_t stream_;
   std::vector<double> seconds_;
   std::vector<double> control_seconds_;
+  std::vector<double> cpu_seconds_;
 };
 
 /// The thresholds that record_drift() uses beside `threshold`, and `others`.

@@ -38,12 +38,20 @@ std::string describe(const Trend& trend);
 /// The levels divided by the control's, as far as they follow it.
 std::vector<double> against_control(std::span<const double> levels, std::span<const double> control_levels);
 
-/// The two budgets on a timed operation and its interleaved control, from their levels:
+/// The levels of three things that were timed in turns.
+struct LoopLevels {
+  std::vector<double> operation{};
+  std::vector<double> control{};  ///< The least that a round trip to the GPU costs.
+  std::vector<double> cpu{};      ///< Work that never enters the driver. Empty if it was not timed.
+};
+
+/// The two budgets on a timed operation:
 ///
-/// - `growth` is the trend of their ratio, which cancels what slows the whole machine. It is held to `threshold`.
-/// - `raw_growth` is the operation's own trend, since a defect may slow the control too. It is held to the wider
-///   `raw_threshold`.
-std::array<Measurement, 2> drift_budgets(std::span<const double> levels, std::span<const double> control_levels,
-                                         const std::string& threshold, const std::string& raw_threshold);
+/// - `growth` is the trend of its ratio to the control, which cancels what slows the whole machine. It is held to
+///   `threshold`.
+/// - `raw_growth` is its own trend, since a defect may slow the control too. It is held to the wider `raw_threshold`.
+///   Its interval reaches down by as much as a slower CPU can explain.
+std::array<Measurement, 2> drift_budgets(const LoopLevels& levels, const std::string& threshold,
+                                         const std::string& raw_threshold);
 
 }  // namespace memqual
