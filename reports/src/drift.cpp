@@ -92,7 +92,7 @@ double dependence(std::span<const double> residuals) {
 
 /// By what power the operation follows its control, from how the two move between neighbouring levels, where a trend
 /// plays no part. At least the control's share of the operation's time, since every round trip pays that much.
-double coupling(std::span<const double> levels, std::span<const double> control_levels) {
+double coupling(std::span<const double> levels, std::span<const double> control_levels, double strongest) {
   double together = 0;
   double control_alone = 0;
   for (std::size_t index = 1; index < std::min(levels.size(), control_levels.size()); ++index) {
@@ -104,7 +104,7 @@ double coupling(std::span<const double> levels, std::span<const double> control_
     return 1;
   }
   const double share = std::min(1.0, median(control_levels) / median(levels));
-  return std::clamp(together / control_alone, share, kStrongestCoupling);
+  return std::clamp(together / control_alone, share, strongest);
 }
 
 Measurement growth_budget(std::string name, const Trend& trend, std::size_t levels, const std::string& threshold,
@@ -178,11 +178,13 @@ std::string describe(const Trend& trend) {
   return "no trend beyond the noise";
 }
 
-std::vector<double> against_control(std::span<const double> levels, std::span<const double> control_levels) {
-  std::vector<double> ratios(std::min(levels.size(), control_levels.size()));
-  const double power = coupling(levels, control_levels);
+std::vector<double> against_control(const LoopLevels& levels) {
+  // Cancelling more than the control's own growth could hide a defect, so it takes evidence that the host changed.
+  const double strongest = fit_trend(levels.cpu).shape == Shape::flat ? 1 : kStrongestCoupling;
+  const double power = coupling(levels.operation, levels.control, strongest);
+  std::vector<double> ratios(std::min(levels.operation.size(), levels.control.size()));
   for (std::size_t index = 0; index < ratios.size(); ++index) {
-    ratios[index] = levels[index] / std::pow(control_levels[index], power);
+    ratios[index] = levels.operation[index] / std::pow(levels.control[index], power);
   }
   return ratios;
 }
@@ -190,7 +192,7 @@ std::vector<double> against_control(std::span<const double> levels, std::span<co
 std::array<Measurement, 2> drift_budgets(const LoopLevels& levels, const std::string& threshold,
                                          const std::string& raw_threshold) {
   using enum Disturbance;
-  const std::vector<double> ratios = against_control(levels.operation, levels.control);
+  const std::vector<double> ratios = against_control(levels);
   const Trend trend = fit_trend(ratios);
   // While the control stays level, whatever else was running cannot be what slowed the operation.
   const bool steady = magnitude(fit_trend(levels.control).growth).high < kSteadyControl;

@@ -137,6 +137,16 @@ TEST(DriftBudgets, ASlowerCpuExplainsNothingThatTheControlDoesNotShare) {
   EXPECT_GT(raw_growth.interval->low, 28);
 }
 
+TEST(DriftBudgets, MoreThanTheControlsGrowthIsCancelledOnlyIfTheCpuChanged) {
+  const auto growth_beside = [](double cpu) {
+    LoopLevels levels = slowed_from_the_middle(1, 1.09, cpu);
+    std::ranges::transform(levels.control, levels.operation.begin(), [](double control) { return control * control; });
+    return drift_budgets(levels, "any", "other")[0].value;
+  };
+  EXPECT_NEAR(growth_beside(1), 9, 1);
+  EXPECT_NEAR(growth_beside(1.25), 0, 1);
+}
+
 TEST(DriftBudgets, ADefectInTheCheckedCallAloneFailsUnderAnyDisturbance) {
   for (const Disturbance disturbance : {Disturbance::neighbour, Disturbance::throttling, Disturbance::cpu_load}) {
     EXPECT_EQ(judged({levels_of(ramp), levels_of(level, 2)}, {{disturbance, "present"}}).verdict, Verdict::fail);

@@ -80,11 +80,13 @@ Plots drift_plots(const CheckResult* check, const std::string& title) {
   if (plots.size() != 1 || plots[0].series.size() < 2) {
     return plots;
   }
-  const std::vector<double>& control = plots[0].series[1].y;
-  Series ratio = plots[0].series[0];
+  std::vector<Series>& curves = plots[0].series;
+  Series ratio = curves[0];
   plots[0].band = growth_band(find_measurement(*check, "raw_growth"), starting_level(ratio.y));
 
-  ratio.y = against_control(ratio.y, control);
+  ratio.y = against_control({ratio.y, curves[1].y, curves.size() > 2 ? curves[2].y : std::vector<double>{}});
+  // The CPU's curve lies so far below the others that it would flatten them.
+  curves.resize(2);
   const double start = starting_level(ratio.y);
   for (double& level : ratio.y) {
     level = 100 * (level / start - 1);

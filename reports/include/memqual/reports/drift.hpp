@@ -35,15 +35,15 @@ Trend fit_trend(std::span<const double> levels);
 /// "a steady ramp", "a step 40% of the way through the run" or "no trend beyond the noise".
 std::string describe(const Trend& trend);
 
-/// The levels divided by the control's, as far as they follow it.
-std::vector<double> against_control(std::span<const double> levels, std::span<const double> control_levels);
-
 /// The levels of three things that were timed in turns.
 struct LoopLevels {
   std::vector<double> operation{};
   std::vector<double> control{};  ///< The least that a round trip to the GPU costs.
   std::vector<double> cpu{};      ///< Work that never enters the driver. Empty if it was not timed.
 };
+
+/// The operation's levels divided by the control's, as far as they follow it.
+std::vector<double> against_control(const LoopLevels& levels);
 
 /// The two budgets on a timed operation:
 ///
