@@ -115,6 +115,23 @@ TEST_F(Recorded, ThePageOfAWholeProfileHasEveryPlot) {
   }
 }
 
+TEST_F(Recorded, ADriftPlotLeavesOutTheCpuAndDoesNotNeedIt) {
+  Results run = load_run(fs::path{MEMQUAL_SOURCE_DIR} / "reports/baselines/quick.json");
+  std::erase_if(run.checks, [](const CheckResult& check) { return check.declaration.id != "heap_leak.balanced"; });
+  ASSERT_EQ(run.checks.size(), 1U);
+  const std::string page = write_html(run);
+  const std::size_t start = page.find("Launch time when every block is freed");
+  const std::string plot = page.substr(start, page.find("</figure>", start) - start);
+  EXPECT_THAT(plot, testing::HasSubstr("control</"));
+  EXPECT_THAT(plot, testing::Not(testing::HasSubstr("cpu</")));
+  EXPECT_THAT(page, testing::HasSubstr("cpu</")) << "the check's own details have every curve";
+
+  // Stored results may have only the loop and its control.
+  ASSERT_EQ(std::erase_if(run.checks[0].attempts.back().series, [](const Series& one) { return one.name == "cpu"; }),
+            1U);
+  EXPECT_THAT(write_html(run), testing::HasSubstr("launch ÷ control"));
+}
+
 TEST_F(Recorded, ThePageLeadsWithAWaiversReasonAndALoopsGrowth) {
   const std::string page = write_html(load_run(fs::path{MEMQUAL_SOURCE_DIR} / "reports/baselines/standard.json"));
   EXPECT_LT(page.find("reads a large pageable source"), page.find("bytes differ"));
